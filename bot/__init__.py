@@ -1,0 +1,1 @@
+"""Conversations, in Discord and in the terminal."""

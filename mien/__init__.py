@@ -1,0 +1,1 @@
+"""The operator's front: the command line, settings and the review page."""

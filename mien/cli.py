@@ -1,0 +1,37 @@
+"""The `mien` command."""
+
+import logging
+import signal
+import sys
+
+import typer
+
+from mien.commands import serve
+from mien.errors import UsageError
+from nlg_server.errors import SetupError
+from personas.errors import PersonaError
+
+# These carry one line that says what to do, and are shown without a traceback.
+EXPECTED_ERRORS = (
+    PersonaError,
+    SetupError,
+    UsageError,
+)
+
+app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
+app.command()(serve.serve)
+
+
+@app.callback()
+def mien() -> None:
+    """Characters that keep their persona and answer with a fitting emotion."""
+
+
+def main() -> None:
+    """Run the command line."""
+    logging.basicConfig(format="%(asctime)s %(levelname)s %(name)s: %(message)s")
+    signal.signal(signal.SIGTERM, signal.default_int_handler)  # Stop as cleanly as on Ctrl+C.
+    try:
+        app(prog_name="mien")
+    except EXPECTED_ERRORS as error:
+        sys.exit(f"mien: {error}")

@@ -1,0 +1,1 @@
+"""One module for each command. Each imports its heavy parts when it runs, so that help is instant."""

@@ -1,0 +1,49 @@
+"""Serving a web application on a thread, beside whatever else the command does."""
+
+import ipaddress
+import socket
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+import uvicorn
+from starlette.types import ASGIApp
+
+from mien.errors import UsageError
+
+
+@contextmanager
+def listening(app: ASGIApp, host: str = "127.0.0.1", port: int = 0, *, protected: bool = False) -> Iterator[str]:
+    """Serve the application and give its address. Only one that a token protects may leave loopback."""
+    with _bind(host, port, protected) as listener:
+        # An access log would hold the tokens that Rasa sends in the query string.
+        config = uvicorn.Config(app, access_log=False, log_config=None, lifespan="off", timeout_graceful_shutdown=10)
+        server = uvicorn.Server(config)
+        thread = threading.Thread(target=server.run, args=([listener],), name="http", daemon=True)
+        address = f"http://{f'[{host}]' if ':' in host else host}:{listener.getsockname()[1]}"
+        thread.start()
+        try:
+            yield address
+        finally:
+            server.should_exit = True
+            thread.join()
+
+
+def _bind(host: str, port: int, protected: bool) -> socket.socket:
+    try:
+        family, *_, address = socket.getaddrinfo(host, port, socket.AF_INET6 if ":" in host else socket.AF_INET)[0]
+        if not protected and not ipaddress.ip_address(address[0]).is_loopback:
+            raise UsageError(f"Other machines can reach {host}. Set MIEN_TOKEN to a secret, or use 127.0.0.1.")
+        listener = socket.create_server(address, family=family)
+    except OSError as error:
+        cause = str(error.strerror).partition(" (")[0]
+        raise UsageError(f"Can't listen on {host}:{port}: {cause}. Choose another with --port or --host.") from None
+    listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+    return listener
+
+
+def wait_for_interrupt() -> None:
+    """Block until Ctrl+C or SIGTERM. Windows can't interrupt a wait that has no time limit."""
+    never = threading.Event()
+    while not never.wait(1):
+        pass

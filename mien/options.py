@@ -1,0 +1,20 @@
+"""Command-line options. Each is also a MIEN_* variable."""
+
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+
+def option(name: str, help: str, *, variable: str | None = None, **settings: Any) -> Any:
+    """Declare `--name` and its variable, which is MIEN_NAME unless another command gives that a different meaning."""
+    envvar = f"MIEN_{(variable or name).upper().replace('-', '_')}"
+    return typer.Option(f"--{name}", help=help, envvar=envvar, **settings)
+
+
+Server = Annotated[str | None, option("server", "The address of a running `mien serve`. Without it, one is started.")]
+Model = Annotated[
+    str, option("model", "A shipped name, a folder made by `mien train`, or an OpenAI-compatible server's address.")
+]
+Device = Annotated[str, option("device", "auto, cpu, cuda or cuda:N.")]
+Domain = Annotated[Path | None, option("domain", "A Rasa domain file, project folder or trained model archive.")]

@@ -1,0 +1,40 @@
+"""Starting the NLG server."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from mien.listen import listening
+from mien.settings import Settings
+from nlg_server.api.app import create_app
+from nlg_server.api.service import Models, Service
+
+
+@contextmanager
+def running_server(
+    settings: Settings,
+    model: str = "default",
+    device: str = "auto",
+    *,
+    domain: Path | None = None,
+    host: str = "127.0.0.1",
+    port: int = 0,
+) -> Iterator[str]:
+    """Run the server in this process, and give its address once the models are warm. It listens while they load."""
+
+    def load() -> Models:
+        from nlg_server.loading import load_replier
+
+        return load_replier(
+            model,
+            device,
+            personas=settings.personas,
+            crisis_contacts=settings.crisis_contacts,
+            remote_model=settings.remote_model,
+            remote_key=settings.remote_key,
+        )
+
+    service = Service(load)
+    with listening(create_app(service, None, settings.token), host, port, protected=bool(settings.token)) as address:
+        service.load()
+        yield address

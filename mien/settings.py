@@ -1,0 +1,43 @@
+"""Settings that several commands share, from MIEN_* variables."""
+
+from pathlib import Path
+
+from platformdirs import user_data_path
+from pydantic import Field, ValidationError, field_validator
+from pydantic_settings import BaseSettings, SettingsConfigDict
+
+from mien.errors import UsageError
+
+
+class Settings(BaseSettings):
+    """A command's own options are not here: each has its variable in `mien.options`."""
+
+    model_config = SettingsConfigDict(env_prefix="MIEN_", env_ignore_empty=True)
+
+    home: Path = Field(default_factory=lambda: user_data_path("mien", appauthor=False))
+    token: str | None = None
+    crisis_contacts: str | None = None
+    remote_model: str | None = None
+    remote_key: str | None = None
+
+    @field_validator("home")
+    @classmethod
+    def _expand(cls, home: Path) -> Path:
+        return home.expanduser().absolute()
+
+    @property
+    def database(self) -> Path:
+        return self.home / "mien.db"
+
+    @property
+    def personas(self) -> Path:
+        return self.home / "personas"
+
+
+def load_settings() -> Settings:
+    """Read the environment."""
+    try:
+        return Settings()
+    except ValidationError as error:
+        cause = error.errors()[0]
+        raise UsageError(f"MIEN_{str(cause['loc'][0]).upper()}: {cause['msg']}.") from None

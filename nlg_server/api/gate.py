@@ -1,0 +1,47 @@
+"""What a request must pass before any endpoint sees it: the token, and the size limit."""
+
+import secrets
+
+from starlette.exceptions import HTTPException
+from starlette.requests import Request
+from starlette.responses import JSONResponse
+from starlette.types import ASGIApp, Message, Receive, Scope, Send
+
+MAX_BODY = 64 * 2**20
+TOO_LARGE = f"The request is larger than {MAX_BODY // 2**20} MiB."
+
+
+class Gate:
+    """Middleware that takes the token as a bearer header or as `?token=`, the two ways that Rasa sends one."""
+
+    def __init__(self, app: ASGIApp, token: str | None) -> None:
+        self._app = app
+        self._token = token
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        refusal = self._refusal(Request(scope)) if scope["type"] == "http" else None
+        size = 0
+
+        async def receive_within_limit() -> Message:  # A chunked body states no length.
+            nonlocal size
+            message = await receive()
+            size += len(message.get("body", b""))
+            if size > MAX_BODY:
+                raise HTTPException(413, TOO_LARGE)
+            return message
+
+        await (refusal or self._app)(scope, receive_within_limit, send)
+
+    def _refusal(self, request: Request) -> JSONResponse | None:
+        if self._token and request.scope["path"] != "/health" and not _carries(request, self._token):
+            detail = "The token is missing or wrong. Send the server's MIEN_TOKEN as a bearer token."
+            return JSONResponse({"detail": detail}, 401, {"WWW-Authenticate": "Bearer"})
+        if int(request.headers.get("content-length", 0)) > MAX_BODY:
+            return JSONResponse({"detail": TOO_LARGE}, 413)
+        return None
+
+
+def _carries(request: Request, token: str) -> bool:
+    scheme, _, bearer = request.headers.get("authorization", "").partition(" ")
+    offered = (bearer if scheme.lower() == "bearer" else "", request.query_params.get("token", ""))
+    return any(secrets.compare_digest(each.encode(), token.encode()) for each in offered)

@@ -1,0 +1,68 @@
+"""The bridge from the event loop to the models, which load and run on a thread of their own."""
+
+import asyncio
+import threading
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+from typing import Protocol, TypeVar
+
+from nlg_server.errors import Unavailable
+from nlg_server.schema import Reply, ReplyRequest, ScoredReading, Screening
+
+T = TypeVar("T")
+MAX_WAITING = 32
+
+
+class Models(Protocol):
+    """The blocking work behind the endpoints."""
+
+    def reply(self, request: ReplyRequest, abandoned: threading.Event) -> Reply: ...
+
+    def screen(self, request: ReplyRequest) -> Screening: ...
+
+    def read(self, texts: list[str]) -> list[ScoredReading]: ...
+
+
+class Service:
+    """Runs one generation at a time, in order, from a bounded queue. Classifying never waits for a generation."""
+
+    def __init__(self, load: Callable[[], Models], max_waiting: int = MAX_WAITING) -> None:
+        self._generating = ThreadPoolExecutor(1, "generate")
+        self._classifying = ThreadPoolExecutor(1, "classify")
+        self._waiting = {self._generating: 0, self._classifying: 0}
+        self._max_waiting = max_waiting
+        self._load = load
+        self._models: Models | None = None
+
+    def load(self) -> None:
+        """Load the models, blocking until they are warm. Requests are refused meanwhile."""
+        self._models = self._load()
+
+    @property
+    def ready(self) -> bool:
+        return self._models is not None
+
+    async def reply(self, request: ReplyRequest) -> Reply:
+        """Answer a request. Cancelling the call stops the computation."""
+        abandoned = threading.Event()
+        try:
+            return await self._run(self._generating, lambda models: models.reply(request, abandoned))
+        finally:
+            abandoned.set()
+
+    async def screen(self, request: ReplyRequest) -> Screening:
+        return await self._run(self._classifying, lambda models: models.screen(request))
+
+    async def read(self, texts: list[str]) -> list[ScoredReading]:
+        return await self._run(self._classifying, lambda models: models.read(texts))
+
+    async def _run(self, lane: ThreadPoolExecutor, work: Callable[[Models], T]) -> T:
+        if self._models is None:
+            raise Unavailable("The models are still loading. Try again shortly.")
+        if self._waiting[lane] >= self._max_waiting:
+            raise Unavailable("The server is overloaded. Try again shortly.")
+        self._waiting[lane] += 1
+        try:
+            return await asyncio.get_running_loop().run_in_executor(lane, work, self._models)
+        finally:
+            self._waiting[lane] -= 1

@@ -1,0 +1,1 @@
+"""Reading the user's emotion, and choosing the reply's."""

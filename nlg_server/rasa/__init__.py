@@ -1,0 +1,1 @@
+"""Rasa's NLG contract, and the bundled assistant."""

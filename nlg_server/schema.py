@@ -1,0 +1,110 @@
+"""The requests and replies of the HTTP interface. Clients import this, so it loads no model code."""
+
+from typing import Annotated, Literal
+
+from pydantic import BaseModel, ConfigDict, Field, field_validator
+
+from personas.emotion import Emotion
+from personas.persona import Persona
+
+MAX_TEXT = 20_000
+MAX_TURNS = 1000
+MAX_NAME = 200
+
+Text = Annotated[str, Field(max_length=MAX_TEXT)]
+Name = Annotated[str, Field(max_length=MAX_NAME)]
+Count = Annotated[float, Field(ge=0, le=1e9)]
+Kind = Literal["generated", "crisis", "disclosure", "fallback"]
+
+
+class Strict(BaseModel):
+    """A request body, in which a misspelt field is an error."""
+
+    model_config = ConfigDict(extra="forbid")
+
+
+class Turn(Strict):
+    """One message of a conversation."""
+
+    role: Literal["user", "bot"]
+    text: Text
+    name: Name | None = None
+    emotion: Emotion | None = None
+
+
+class Tally(Strict):
+    """Weighted counts of thumbs."""
+
+    up: Count = 0
+    down: Count = 0
+
+
+Votes = dict[Emotion, dict[Emotion, Tally]]
+"""Thumbs by the user's emotion, then by the reply's."""
+
+
+class ReplyRequest(Strict):
+    """All that a reply depends on: the server remembers nothing."""
+
+    persona: Name | Persona
+    history: Annotated[list[Turn], Field(max_length=MAX_TURNS)] = []
+    emotion: Emotion | Literal["auto"] = "auto"
+    intensity: Annotated[float, Field(ge=0, le=1)] | None = None
+    decoder: Name = "sample"
+    alternatives: Annotated[int, Field(ge=0, le=8)] = 0
+    seed: Annotated[int, Field(ge=-(2**63), lt=2**64)] | None = None
+    rephrase: Annotated[Text, Field(pattern=r"\S")] | None = None
+    avoid: Annotated[list[Text], Field(max_length=100)] = []
+    votes: Votes | None = None
+
+    @field_validator("emotion", mode="before")
+    @classmethod
+    def _read_emotion(cls, value: object) -> object:
+        if not isinstance(value, str):
+            return value
+        return "auto" if value.strip().lower() == "auto" else Emotion.parse(value)
+
+
+class Reading(BaseModel):
+    """The emotion read in a text."""
+
+    label: Emotion
+    confidence: float
+
+
+class Reply(BaseModel):
+    """What the persona says, and why."""
+
+    text: str
+    emotion: Emotion
+    user_emotion: Reading
+    kind: Kind = "generated"
+    alternatives: list[str] = []
+    facts_used: list[str] = []
+    model: str
+    timings_ms: dict[str, float] = {}
+
+
+class Screening(BaseModel):
+    """The guards' view of a request: `reply` is set when it must be sent in place of any other."""
+
+    user_emotion: Reading
+    reply: Reply | None = None
+
+
+class EmotionRequest(Strict):
+    """Texts to classify."""
+
+    texts: Annotated[list[Text], Field(max_length=256)]
+
+
+class ScoredReading(Reading):
+    """A reading, with the probability of each of the 32 emotions if the text has one at all."""
+
+    scores: dict[Emotion, float]
+
+
+class EmotionResults(BaseModel):
+    """A reading for each text, in order."""
+
+    results: list[ScoredReading]

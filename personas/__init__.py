@@ -1,0 +1,1 @@
+"""The shared vocabulary, persona file readers and the bundled personas."""

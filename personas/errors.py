@@ -1,0 +1,5 @@
+"""What goes wrong with personas."""
+
+
+class PersonaError(ValueError):
+    """A persona, persona file or emotion that can't be used. The message is one line, for the user."""

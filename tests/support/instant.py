@@ -1,0 +1,38 @@
+"""The real HTTP server around models that answer at once, for tests of everything else."""
+
+import threading
+from collections.abc import Callable
+from dataclasses import dataclass, field
+
+from nlg_server.schema import Reading, Reply, ReplyRequest, ScoredReading, Screening
+from personas.emotion import FEELINGS, Emotion
+
+SAD = Reading(label=Emotion.SAD, confidence=0.7)
+CRISIS_TEXT = "Please talk to someone now."
+
+
+def echo(request: ReplyRequest) -> str:
+    return f"You said: {request.history[-1].text if request.history else 'nothing'} ({len(request.avoid)})"
+
+
+@dataclass
+class InstantModels:
+    """Finds every user sad, and a message that holds `[crisis]` a crisis. `say` may block or raise."""
+
+    say: Callable[[ReplyRequest], str] = echo
+    requests: list[ReplyRequest] = field(default_factory=list)
+
+    def reply(self, request: ReplyRequest, abandoned: threading.Event) -> Reply:
+        self.requests.append(request)
+        emotion = Emotion.CARING if request.emotion == "auto" else request.emotion
+        guarded = self.screen(request).reply
+        return guarded or Reply(text=self.say(request), emotion=emotion, user_emotion=SAD, model="instant")
+
+    def screen(self, request: ReplyRequest) -> Screening:
+        if not request.history or "[crisis]" not in request.history[-1].text:
+            return Screening(user_emotion=SAD)
+        reply = Reply(text=CRISIS_TEXT, emotion=Emotion.CARING, user_emotion=SAD, kind="crisis", model="instant")
+        return Screening(user_emotion=SAD, reply=reply)
+
+    def read(self, texts: list[str]) -> list[ScoredReading]:
+        return [ScoredReading(**SAD.model_dump(), scores=dict.fromkeys(FEELINGS, 1 / 32)) for _ in texts]
