@@ -1,35 +1,83 @@
 """A character."""
 
-from typing import Annotated, Literal
+import re
+from collections.abc import Iterator
+from typing import Annotated, Any, Literal, Self
 
-from pydantic import BaseModel, ConfigDict, Field, StringConstraints
+from pydantic import BaseModel, ConfigDict, Field, field_validator, model_validator
 
 from personas.emotion import Emotion
+from personas.errors import PersonaError
+from personas.fields import Line, Name, Passage, filled, listed
+from personas.lore import Lore as Lore
 
-Text = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, max_length=8000)]
+MAX_CHARACTERS = 500_000
+MAX_TEXTS = 10_000
+ALIASES = {"greeting": "greetings"}
 
-
-class Lore(BaseModel):
-    """Background that reaches the model only when the conversation touches it."""
-
-    model_config = ConfigDict(extra="forbid", frozen=True)
-
-    keys: Annotated[tuple[Text, ...], Field(max_length=100)] = ()
-    content: Text
-
-    def matches(self, text: str) -> bool:
-        """Tell whether the text calls for this entry. One without keys always applies."""
-        return not self.keys or any(key.casefold() in text.casefold() for key in self.keys)
+_PLACEHOLDER = re.compile(r"\{\{(?:(user)|char)\}\}", re.IGNORECASE)
 
 
 class Persona(BaseModel):
     """Who the bot is. The temperament lists the emotions that it leans to."""
 
-    model_config = ConfigDict(extra="forbid", frozen=True)
+    model_config = ConfigDict(extra="forbid", frozen=True, coerce_numbers_to_str=True)
 
-    name: Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, max_length=80)]
-    facts: Annotated[tuple[Text, ...], Field(max_length=1000)] = ()
-    temperament: Annotated[tuple[Emotion, ...], Field(max_length=len(Emotion))] = ()
+    name: Name
+    facts: Annotated[tuple[Line, ...], Field(max_length=1000)] = ()
+    temperament: tuple[Emotion, ...] = ()
     lore: Annotated[tuple[Lore, ...], Field(max_length=1000)] = ()
     length: Literal["short", "long"] = "short"
-    greetings: Annotated[tuple[Text, ...], Field(max_length=100)] = ()
+    greetings: Annotated[tuple[Passage, ...], Field(max_length=100)] = ()
+
+    def addressing(self, user_name: str) -> "Persona":
+        """Fill in `{{user}}` and `{{char}}`."""
+        if not any("{{" in text for text in self._texts()):
+            return self
+
+        def fill(text: str) -> str:
+            return _PLACEHOLDER.sub(lambda found: user_name if found[1] else self.name, text)
+
+        lore = tuple(entry.model_copy(update={"content": fill(entry.content)}) for entry in self.lore)
+        facts, greetings = tuple(map(fill, self.facts)), tuple(map(fill, self.greetings))
+        return self.model_copy(update={"facts": facts, "lore": lore, "greetings": greetings})
+
+    def _texts(self) -> Iterator[str]:
+        yield from (*self.facts, *self.greetings)
+        for entry in self.lore:
+            yield from (*entry.keys, *entry.secondary_keys, entry.content)
+
+    @model_validator(mode="before")
+    @classmethod
+    def _tidy(cls, value: Any) -> Any:
+        return filled(value, ALIASES) if isinstance(value, dict) else value
+
+    @field_validator("facts", mode="before")
+    @classmethod
+    def _read_facts(cls, value: Any) -> Any:
+        return listed(value, r"[\r\n]")
+
+    @field_validator("lore", "greetings", mode="before")
+    @classmethod
+    def _read_list(cls, value: Any) -> Any:
+        return listed(value)
+
+    @field_validator("temperament", mode="before")
+    @classmethod
+    def _read_temperament(cls, value: Any) -> Any:
+        names = listed(value, r"(?i)\band\b|[\s,;]+")
+        return tuple(dict.fromkeys(Emotion.parse(str(name)) for name in names)) if isinstance(names, list) else value
+
+    @field_validator("length", mode="before")
+    @classmethod
+    def _read_length(cls, value: Any) -> Any:
+        return value.strip().lower() if isinstance(value, str) else value
+
+    @model_validator(mode="after")
+    def _check_size(self) -> Self:
+        texts = list(self._texts())
+        if len(texts) > MAX_TEXTS:
+            raise PersonaError(f"A persona can have at most {MAX_TEXTS:,} facts, greetings, lore entries and keys.")
+        if sum(map(len, texts)) > MAX_CHARACTERS:
+            raise PersonaError(f"A persona can have at most {MAX_CHARACTERS:,} characters of text.")
+        return self

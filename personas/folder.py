@@ -1,0 +1,105 @@
+"""A folder of persona files, each read again only when it changes."""
+
+import os
+import threading
+import time
+import unicodedata
+from contextlib import suppress
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import NamedTuple
+
+from personas.errors import PersonaError
+from personas.fields import one_line
+from personas.files import SUFFIXES, read_file
+from personas.persona import Persona
+
+# File times advance in ticks, so a file this fresh could change again and keep its time.
+_CLOCK_TICK_NS = 20_000_000
+
+
+def name_key(name: str) -> str:
+    """Give the form in which names are compared."""
+    return unicodedata.normalize("NFKC", one_line(name)).casefold()
+
+
+class Entry(NamedTuple):
+    """A persona and its file."""
+
+    persona: Persona
+    path: Path
+
+
+@dataclass
+class Shelf:
+    """What a folder held at one moment. `broken` has the errors of unreadable files, by the file's stem."""
+
+    entries: dict[str, Entry] = field(default_factory=dict)
+    broken: dict[str, str] = field(default_factory=dict)
+    problems: list[str] = field(default_factory=list)
+
+    def find(self, name: str) -> Persona | None:
+        """Look a persona up, and say what is wrong if its file can't be read."""
+        key = name_key(name)
+        if key in self.entries:
+            return self.entries[key].persona
+        if key in self.broken:
+            raise PersonaError(self.broken[key])
+        return None
+
+
+class Folder:
+    """Costs one directory listing a call while nothing changes. Threads can share it."""
+
+    def __init__(self, path: Path) -> None:
+        self.path = path
+        self._lock = threading.Lock()
+        self._stamps: dict[str, object] = {}
+        self._files: dict[str, Persona | str] = {}
+        self._shelf = Shelf()
+
+    def read(self) -> Shelf:
+        """Give the folder's personas and problems as they are now."""
+        with self._lock:
+            try:
+                stamps = self._list()
+            except FileNotFoundError:
+                stamps = {}
+            except OSError as error:
+                return Shelf(problems=[f"Can't open {self.path}: {error.strerror}."])
+            if stamps != self._stamps:
+                self._files = {name: self._load(name, stamps[name]) for name in sorted(stamps)}
+                self._stamps, self._shelf = stamps, self._arrange()
+            return self._shelf
+
+    def _list(self) -> dict[str, object]:
+        stamps: dict[str, object] = {}
+        now = time.time_ns()
+        with os.scandir(self.path) as files:
+            for file in files:
+                with suppress(OSError):  # It was deleted meanwhile.
+                    if file.name.lower().endswith(SUFFIXES) and not file.name.startswith(".") and file.is_file():
+                        stat = file.stat()
+                        fresh = abs(now - stat.st_mtime_ns) < _CLOCK_TICK_NS
+                        stamps[file.name] = object() if fresh else (stat.st_mtime_ns, stat.st_ctime_ns, stat.st_size)
+        return stamps
+
+    def _load(self, name: str, stamp: object) -> Persona | str:
+        if self._stamps.get(name) == stamp:
+            return self._files[name]
+        try:
+            return read_file(self.path / name).persona
+        except PersonaError as error:
+            return str(error)
+
+    def _arrange(self) -> Shelf:
+        shelf = Shelf()
+        # By stem, so that sam.yaml comes before "sam copy.yaml".
+        for path in sorted((self.path / name for name in self._files), key=lambda path: path.stem):
+            found = self._files[path.name]
+            if isinstance(found, str):
+                shelf.broken[name_key(path.stem)] = found
+                shelf.problems.append(found)
+            elif (first := shelf.entries.setdefault(name_key(found.name), Entry(found, path))).path != path:
+                shelf.problems.append(one_line(f"{path.name}: {first.path.name} already has the name {found.name}."))
+        return shelf
