@@ -6,7 +6,7 @@ import sys
 
 import typer
 
-from mien.commands import serve
+from mien.commands import persona, serve
 from mien.errors import UsageError
 from nlg_server.errors import SetupError
 from personas.errors import PersonaError
@@ -20,6 +20,7 @@ EXPECTED_ERRORS = (
 
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
 app.command()(serve.serve)
+app.add_typer(persona.app, name="persona")
 
 
 @app.callback()

@@ -7,14 +7,19 @@ from typing import Any, NamedTuple
 from pydantic import ValidationError
 from ruamel.yaml import YAML
 
+from personas.cards import is_card, read_card
 from personas.documents import decode, load_json, load_yaml
 from personas.errors import PersonaError
 from personas.fields import MAX_NAME, filled, one_line
 from personas.persona import ALIASES, Persona
 from personas.plain import read_plain
+from personas.png import SIGNATURE, split_png
 
 MAX_FILE_BYTES = 20 * 2**20
 SUFFIXES = (".yaml", ".yml", ".json", ".txt", ".png")
+
+_MAX_UNUSED = 30
+_PARSERS = {".yaml": load_yaml, ".yml": load_yaml, ".json": load_json, ".txt": read_plain, ".md": read_plain}
 
 
 class Imported(NamedTuple):
@@ -25,19 +30,37 @@ class Imported(NamedTuple):
     avatar: bytes | None = None
 
 
-def read_persona(data: bytes, filename: str) -> Imported:
-    """Read a file in any supported format. A persona without a name takes the file's."""
+def read_persona(data: bytes, filename: str, name: str | None = None) -> Imported:
+    """Read a file in any supported format. `name` renames the persona; one without any takes the file's."""
     path = PurePath(filename)
-    if len(data) > MAX_FILE_BYTES:
-        raise PersonaError("Too large.")
-    text = decode(data)
-    reader = {".json": load_json, ".txt": read_plain}.get(path.suffix.lower(), load_yaml)
-    return Imported(Persona.model_validate({"name": path.stem, **reader(text)}), [])
+    try:
+        document, avatar = _parse(data, path.suffix.lower())
+        fields, unused = _fields(document, one_line(name or ""), path.stem[:MAX_NAME])
+        return Imported(validate(fields), _shortened(unused), avatar)
+    except PersonaError as error:
+        raise PersonaError(one_line(f"{path.name[:200]}: {error}")) from None
 
 
-def read_file(path: Path) -> Imported:
+def read_file(path: Path, name: str | None = None) -> Imported:
     """Read a persona file from disk."""
-    return read_persona(path.read_bytes(), path.name)
+    try:
+        with path.open("rb") as file:
+            data = file.read(MAX_FILE_BYTES + 1)
+    except OSError as error:
+        raise PersonaError(one_line(f"Can't read {path}: {error.strerror}.")) from None
+    return read_persona(data, path.name, name)
+
+
+def validate(fields: dict[str, Any]) -> Persona:
+    """Build a persona, or say in one line which field is wrong."""
+    try:
+        return Persona.model_validate(fields)
+    except ValidationError as error:
+        cause = error.errors()[0]
+        place = ", ".join(f"item {part + 1}" if isinstance(part, int) else part[:40] for part in cause["loc"])
+        reason = cause["msg"].removeprefix("Value error, ").removesuffix(".").replace(" after validation", "")
+        reason = reason.replace("Tuple", "List").replace("tuple", "list")
+        raise PersonaError(one_line(f"{place}: {reason}." if place else f"{reason}.")) from None
 
 
 def to_yaml(persona: Persona) -> str:
@@ -47,3 +70,49 @@ def to_yaml(persona: Persona) -> str:
     yaml.indent(sequence=4, offset=2)
     yaml.dump(persona.model_dump(mode="json", exclude_defaults=True), text)
     return text.getvalue()
+
+
+def _parse(data: bytes, suffix: str) -> tuple[Any, bytes | None]:
+    if len(data) > MAX_FILE_BYTES:
+        raise PersonaError(f"It is larger than {MAX_FILE_BYTES // 2**20} MiB.")
+    if data.startswith(SIGNATURE):
+        card, picture = split_png(data)
+        return load_json(decode(card)), picture
+    if suffix == ".png":
+        raise PersonaError("It isn't a PNG, despite its name. Download the original card.")
+    if suffix and suffix not in _PARSERS:
+        raise PersonaError(f"Mien reads personas from these kinds of file: {', '.join(SUFFIXES)}.")
+    text = decode(data)
+    if not text.strip():
+        raise PersonaError("It is empty.")
+    return _PARSERS.get(suffix, read_plain)(text), None
+
+
+def _fields(document: Any, new_name: str, default_name: str) -> tuple[dict[str, Any], list[str]]:
+    if not isinstance(document, dict):
+        raise PersonaError("It should hold one persona, with a name and facts. A bare list of facts goes in a .txt.")
+    if is_card(document):
+        fields, unused = read_card(document, new_name, default_name)
+    else:
+        given = filled(document, ALIASES)
+        fields = {name: value for name, value in given.items() if name in Persona.model_fields}
+        unused = [name for name in given if name not in fields]
+        if "facts" not in fields and (unused or not fields):
+            others = f", only {', '.join(_shortened(unused))}" if unused else ""
+            raise PersonaError(f"It has no facts or card description{others}.")
+    if isinstance(fields.get("facts"), list):
+        fields["facts"] = [_as_typed(fact) for fact in fields["facts"]]
+    return {**fields, "name": new_name or fields.get("name", default_name)}, unused
+
+
+def _as_typed(fact: Any) -> Any:
+    """Undo YAML's reading of `- My motto: never give up` as a mapping."""
+    if isinstance(fact, dict) and len(fact) == 1:
+        [(label, text)] = fact.items()
+        return f"{label}: {text}" if isinstance(text, str) else fact
+    return fact
+
+
+def _shortened(names: list[str]) -> list[str]:
+    names = list(dict.fromkeys(name[:50] for name in names))
+    return names if len(names) <= _MAX_UNUSED else [*names[:_MAX_UNUSED], f"{len(names) - _MAX_UNUSED} more"]

@@ -24,10 +24,14 @@ class Library:
         self._folder = Folder(folder) if folder else None
 
     def names(self) -> list[str]:
+        """List the names of `personas`."""
+        return [persona.name for persona in self.personas()]
+
+    def personas(self) -> list[Persona]:
         """List every persona that can be used, in alphabetical order."""
         own = self.own()
         bundled = {key: entry for key, entry in _bundled().entries.items() if key not in own.broken}
-        return [entry.persona.name for _, entry in sorted((bundled | own.entries).items())]
+        return [entry.persona for _, entry in sorted((bundled | own.entries).items())]
 
     def own(self) -> Shelf:
         """Give what the owner's folder holds now."""

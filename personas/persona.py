@@ -9,7 +9,7 @@ from pydantic import BaseModel, ConfigDict, Field, field_validator, model_valida
 from personas.emotion import Emotion
 from personas.errors import PersonaError
 from personas.fields import Line, Name, Passage, filled, listed
-from personas.lore import Lore as Lore
+from personas.lore import Lore
 
 MAX_CHARACTERS = 500_000
 MAX_TEXTS = 10_000

@@ -1,0 +1,53 @@
+"""Cutting a card's prose into facts of a sentence or so."""
+
+import re
+import textwrap
+from collections.abc import Iterator
+
+from personas.fields import one_line
+from personas.plain import BULLET
+
+MAX_FACT = 300
+
+_SHORT = 12
+_WRAPPED_LINE = re.compile(r"(?<=[^\n]{49}[\w,])\n(?=[a-z])(?![\w ]{1,30}[:(=])")
+_HEADING = re.compile(r"#+ ([^:]{1,40}):?|([^:.]{1,40}):|\[([\w '{}]{1,40})\]|\*\*([^:.*]{1,40}):?\*\*:?")
+_MARKUP = re.compile(r"</?\w+>|[\W_]*")
+_SENTENCE = re.compile(r".+?(?:[.!?…][\"'”’)*]{0,3} (?=[^a-z])|[。！？][」』”]?|$)")
+_ABBREVIATION = re.compile(r"\b(?:[A-Z]|Mrs?|Ms|Mx|Dr|St|Mt|Prof|Capt|Lt|Sgt|Gen|Col|Rev|No|vs|e\.g|i\.e)\.$")
+
+
+def split_facts(text: str) -> list[str]:
+    """Split at lines and sentences. A list's items keep their heading, without which a dislike reads as a like."""
+    facts, heading, used = [], "", False
+    for line in map(one_line, _WRAPPED_LINE.sub(" ", text).splitlines()):
+        if title := _HEADING.fullmatch(line):
+            facts += [heading] if heading and not used else []
+            heading, used = title[title.lastindex or 0], False
+        elif not _MARKUP.fullmatch(line):
+            is_item = bool(BULLET.match(line))
+            heading = heading if is_item or not used else ""
+            prefix, used = f"{heading}: " if heading else "", True
+            facts += [prefix + fact for fact in _line_facts(BULLET.sub("", line))]
+    return facts + ([heading] if heading and not used else [])
+
+
+def _line_facts(line: str) -> Iterator[str]:
+    for sentence in _sentences(line):
+        if len(sentence) <= MAX_FACT:
+            yield sentence
+        else:
+            for clause in filter(None, sentence.split("; ")):
+                yield from textwrap.wrap(clause, MAX_FACT, break_on_hyphens=False)
+
+
+def _sentences(line: str) -> Iterator[str]:
+    held = ""
+    for piece in _SENTENCE.findall(line):
+        held += piece
+        unfinished = len(held) < _SHORT or _ABBREVIATION.search(piece.rstrip())
+        if not unfinished or len(held) > MAX_FACT:
+            yield held.strip()
+            held = ""
+    if held.strip():
+        yield held.strip()
