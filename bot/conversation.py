@@ -1,0 +1,180 @@
+"""A conversation with a persona, the same on Discord and in the terminal: hear, answer, deliver, rate."""
+
+import random
+import time
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from sqlalchemy import Row
+from sqlalchemy.ext.asyncio import AsyncConnection
+
+from bot.replier import Answer, Asker, Replier
+from db import history, posts, votes
+from db.engine import Database
+from db.places import Place
+from nlg_server.schema import MAX_NAME, MAX_TEXT, Reply, ReplyRequest, Turn
+from personas.persona import Persona
+
+MAX_TURNS = 100
+MAX_TRIES = 20
+DISCLOSE_EVERY = 3 * 3600
+
+
+@dataclass(frozen=True)
+class User:
+    id: int
+    name: str | None = None
+
+
+@dataclass(frozen=True)
+class Said:
+    """A message of the bot's, stored and ready to show. A greeting has no answer."""
+
+    id: int
+    conversation_id: int
+    text: str
+    disclose: bool  # It is time to say that this is an AI.
+    answer: Answer | None = None
+    replaces: int | None = None
+
+
+@dataclass(frozen=True)
+class Conversation:
+    """One persona in one place. All state is in the database, so an instance costs nothing to make or drop."""
+
+    database: Database
+    replier: Replier
+    place: Place
+    persona: Persona
+    emotion: str = "auto"
+    intensity: float | None = None
+
+    async def hear(self, user: User, text: str, *, wants_reply: bool = True, post_id: int | None = None) -> bool:
+        """Store a user's message, unless its post is stored already. Tell whether it is new."""
+        async with self.database.writing() as tx:
+            if post_id and await posts.message_id(tx, post_id):
+                return False
+            turn = {"role": "user", "user_id": user.id, "name": user.name and storable(user.name, MAX_NAME)}
+            message_id = await history.add_message(
+                tx, await self._id(tx), text=storable(text), pending=wants_reply, **turn
+            )
+            if post_id:
+                await posts.add(tx, post_id, message_id)
+        return True
+
+    async def answer(self, max_age: float = float("inf")) -> Said | None:
+        """Give one reply to all the messages that await one, if the newest of them is fresh."""
+        while question := await self._question():
+            if question.created_at < time.time() - max_age:
+                await self.give_up(question)
+            elif said := await self._reply(question):
+                return said
+        return None
+
+    async def again(self, reply_id: int | None = None) -> Said | None:
+        """Give another reply in place of the last, if that is `reply_id`. The guards' fixed replies stay."""
+        last = await self.last_reply()
+        if not last or reply_id not in (None, last.id) or last.kind in ("crisis", "disclosure"):
+            return None
+        async with self.database.reading() as connection:
+            question = await history.message(connection, last.answers_id)
+            tries = await history.tries(connection, last.answers_id)
+        return await self._reply(question, tries, last.id) if question and len(tries) < MAX_TRIES else None
+
+    async def greet(self, user: User) -> Said | None:
+        """Open a conversation that has no messages yet with one of the persona's greetings."""
+        if not self.persona.greetings or await self.turns(1):
+            return None
+        text = storable(random.choice(self.persona.addressing(user.name or "friend").greetings))
+        async with self.database.writing() as tx:
+            conversation_id = await self._id(tx)
+            turn = {"role": "bot", "user_id": user.id, "name": self.persona.name, "text": text, "pending": True}
+            return Said(await history.add_message(tx, conversation_id, **turn), conversation_id, text, disclose=True)
+
+    async def delivered(self, said: Said, post_ids: Sequence[int] = ()) -> list[int]:
+        """Put what was shown into the history, and give the posts of the reply that it replaces."""
+        async with self.database.writing() as tx:
+            await history.deliver(tx, said.id, post_ids)
+            if said.disclose:
+                await history.mark_disclosed(tx, said.conversation_id)
+            return await history.hide(tx, said.replaces) if said.replaces else []
+
+    async def discard(self, said: Said) -> None:
+        """Drop what could not be shown."""
+        async with self.database.writing() as tx:
+            await history.discard(tx, said.id)
+
+    async def give_up(self, question: Row[Any] | None = None) -> None:
+        """Leave the messages up to this one, or all of them, in the history unanswered."""
+        async with self.database.writing() as tx:
+            await (history.settle(tx, question) if question else history.settle_channel(tx, self.place.channel_id))
+
+    async def rate(self, user: User, value: int) -> bool:
+        """Vote 1 or -1 on the last reply, and tell whether there is one."""
+        async with self.database.writing() as tx:
+            if last := await history.last_reply(tx, self.place, self.persona.name):
+                await votes.cast(tx, last.id, user.id, value)
+        return last is not None
+
+    async def reset(self) -> None:
+        """Start afresh. What was said stays stored for review, and never reaches the model again."""
+        async with self.database.writing() as tx:
+            await history.settle_channel(tx, self.place.channel_id)
+            await history.start(tx, self.place, self.persona.name)
+
+    async def last_reply(self) -> Row[Any] | None:
+        async with self.database.reading() as connection:
+            return await history.last_reply(connection, self.place, self.persona.name)
+
+    async def turns(self, limit: int) -> list[Row[Any]]:
+        async with self.database.reading() as connection:
+            conversation_id = await history.current(connection, self.place, self.persona.name)
+            return await history.turns(connection, conversation_id, limit) if conversation_id else []
+
+    async def _id(self, tx: AsyncConnection) -> int:
+        name = self.persona.name
+        return await history.current(tx, self.place, name) or await history.start(tx, self.place, name)
+
+    async def _question(self) -> Row[Any] | None:
+        async with self.database.reading() as connection:
+            return await history.question(connection, self.place, self.persona.name)
+
+    async def _reply(self, question: Row[Any], avoid: Sequence[str] = (), replaces: int | None = None) -> Said | None:
+        request = await self._request(question, avoid)
+        answer = await self.replier.ask(request, Asker(question.conversation_id, question.user_id))
+        text = storable(answer.reply.text)
+        async with self.database.writing() as tx:
+            still = await history.message(tx, question.id)
+            if not still or not (still.pending or replaces):  # Deleted, forgotten or reset in the meantime.
+                return None
+            reply_id = await history.add_reply(tx, question, text, **self._details(answer.reply))
+            disclose = await history.disclosed_at(tx, question.conversation_id) < time.time() - DISCLOSE_EVERY
+        return Said(reply_id, question.conversation_id, text, disclose, answer, replaces)
+
+    async def _request(self, question: Row[Any], avoid: Sequence[str]) -> ReplyRequest:
+        async with self.database.reading() as connection:
+            rows = await history.turns(connection, question.conversation_id, MAX_TURNS, question.id)
+        return ReplyRequest(
+            persona=self.persona,
+            history=[
+                Turn(role=role, name=name, text=text, emotion=emotion) for _, role, name, text, emotion, _ in rows
+            ],
+            emotion=self.emotion,
+            intensity=self.intensity,
+            avoid=list(avoid),
+        )
+
+    def _details(self, reply: Reply) -> dict[str, Any]:
+        return reply.model_dump(mode="json", include={"model", "kind", "emotion", "facts_used"}) | {
+            "server_id": self.place.server_id,
+            "channel_id": self.place.channel_id,
+            "persona": self.persona.name,
+            "user_emotion": reply.user_emotion.label.value,
+            "confidence": reply.user_emotion.confidence,
+        }
+
+
+def storable(text: str, limit: int = MAX_TEXT) -> str:
+    """Drop what a database or a request can't hold: NULs, halves of surrogate pairs, and excess length."""
+    return text[:limit].replace("\0", "").encode(errors="replace").decode()

@@ -1,0 +1,87 @@
+"""Following what happens on Discord to the messages that are stored."""
+
+from collections.abc import Collection
+from typing import Any
+
+from sqlalchemy import Row, bindparam, exists, func, select
+from sqlalchemy.ext.asyncio import AsyncConnection
+
+from db import history
+from db.tables import WORTH_KEEPING, channels, conversations, messages, posts, replies
+
+_MESSAGE_ID = select(posts.c.message_id).filter_by(id=bindparam("post"))
+_KEPT = exists().where(replies.c.id == messages.c.id, WORTH_KEEPING)
+
+
+async def message_id(connection: AsyncConnection, post_id: int) -> int | None:
+    return await connection.scalar(_MESSAGE_ID, {"post": post_id})
+
+
+async def add(tx: AsyncConnection, post_id: int, message_id: int) -> None:
+    await tx.execute(posts.insert(), {"id": post_id, "message_id": message_id})
+
+
+async def reply(connection: AsyncConnection, post_id: int) -> Row[Any] | None:
+    """Find the reply that a post shows."""
+    query = select(replies).join(posts, posts.c.message_id == replies.c.id).where(posts.c.id == post_id)
+    return (await connection.execute(query)).first()
+
+
+async def is_bots(connection: AsyncConnection, post_id: int) -> bool:
+    return await connection.scalar(select(messages.c.role).join(posts).where(posts.c.id == post_id)) == "bot"
+
+
+async def edit(tx: AsyncConnection, post_id: int, **values: str) -> bool:
+    """Change a user's message, and tell whether it is stored."""
+    target = (messages.c.id == _MESSAGE_ID.scalar_subquery()) & (messages.c.role == "user")
+    return bool((await tx.execute(messages.update().where(target).values(values), {"post": post_id})).rowcount)
+
+
+async def move(tx: AsyncConnection, post_id: int, new_post_id: int) -> None:
+    await tx.execute(posts.update().filter_by(id=post_id).values(id=new_post_id))
+
+
+async def delete(tx: AsyncConnection, post_ids: Collection[int]) -> None:
+    """Delete the messages behind these posts. A rated, reported or annotated reply only leaves the history."""
+    gone = messages.c.id.in_(select(posts.c.message_id).where(posts.c.id.in_(post_ids)))
+    await tx.execute(messages.delete().where(gone, ~_KEPT))
+    for kept in (await tx.scalars(select(messages.c.id).where(gone))).all():
+        await history.hide(tx, kept)
+
+
+async def delete_channel(tx: AsyncConnection, channel_id: int) -> None:
+    """Delete the messages of a channel and its threads, but for the replies that are kept for review."""
+    family = select(channels.c.id).where((channels.c.id == channel_id) | (channels.c.parent_id == channel_id))
+    there = messages.c.conversation_id.in_(select(conversations.c.id).where(conversations.c.channel_id.in_(family)))
+    await tx.execute(messages.delete().where(there, ~_KEPT))
+    await tx.execute(posts.delete().where(posts.c.message_id.in_(select(messages.c.id).where(there))))
+
+
+async def active_channels(connection: AsyncConnection, since: float) -> list[Row[Any]]:
+    """List the channels with posts since a time, the most recently used first."""
+    query = select(channels.c.id, channels.c.server_id).select_from(posts.join(messages).join(conversations))
+    query = query.join(channels).where(messages.c.created_at >= since).group_by(channels.c.id, channels.c.server_id)
+    return list(await connection.execute(query.order_by(func.max(messages.c.created_at).desc())))
+
+
+async def recent(connection: AsyncConnection, channel_id: int, since: float, limit: int) -> list[Row[Any]]:
+    """List a channel's latest posts, newest first, each with its message's role, text and time."""
+    query = select(posts.c.id, messages.c["role", "text", "created_at"]).select_from(
+        posts.join(messages).join(conversations)
+    )
+    query = query.where(conversations.c.channel_id == channel_id, messages.c.created_at >= since)
+    return list(await connection.execute(query.order_by(messages.c.id.desc()).limit(limit)))
+
+
+async def undelivered(connection: AsyncConnection, channel_id: int) -> list[Row[Any]]:
+    """List a channel's replies that were stored, and not known to have been posted."""
+    query = select(messages.c["id", "text", "created_at"], replies.c.answers_id)
+    query = query.join(replies, replies.c.id == messages.c.id).join(conversations)
+    return list(await connection.execute(query.where(conversations.c.channel_id == channel_id, messages.c.pending)))
+
+
+async def take_back(tx: AsyncConnection, reply: Row[Any]) -> None:
+    """Drop a reply that was never posted, so that its question awaits one again."""
+    await history.discard(tx, reply.id)
+    unanswered = ~exists().where(replies.c.answers_id == reply.answers_id)
+    await tx.execute(messages.update().where(messages.c.id == reply.answers_id, unanswered).values(pending=True))

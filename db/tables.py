@@ -1,0 +1,197 @@
+"""The tables. Times are Unix seconds; the ids of servers, channels, posts and people are Discord's own."""
+
+from typing import Any
+
+from sqlalchemy import (
+    JSON,
+    BigInteger,
+    Boolean,
+    Column,
+    Double,
+    ForeignKey,
+    Index,
+    Integer,
+    LargeBinary,
+    MetaData,
+    Table,
+    Text,
+    literal_column,
+)
+
+metadata = MetaData(
+    naming_convention={
+        "pk": "pk_%(table_name)s",
+        "fk": "fk_%(table_name)s_%(column_0_name)s",
+        "ix": "ix_%(table_name)s_%(column_0_N_name)s",
+    }
+)
+Id = BigInteger().with_variant(Integer, "sqlite")  # SQLite numbers rows only in a column of exactly this type.
+
+
+def _owner(name: str, target: str, **settings: Any) -> Column[int]:
+    """Declare a reference to the row that this one is deleted with."""
+    return Column(name, Id, ForeignKey(target, ondelete="CASCADE"), nullable=False, **settings)
+
+
+def _partial_index(name: str, *columns: Any, where: Any) -> Index:
+    return Index(name, *columns, sqlite_where=where, postgresql_where=where)
+
+
+# The terminal and each direct-message chat count as servers of their own, so that nothing is shared between them.
+servers = Table(
+    "servers",
+    metadata,
+    Column("id", Id, primary_key=True, autoincrement=False),
+    Column("name", Text, nullable=False),
+    Column("created_at", Double, nullable=False),
+    Column("bot_id", Id),  # The bot account that is a member, for a real server.
+    Column("user_id", Id, index=True),  # The other party, for direct messages.
+    Column("paused", Boolean, nullable=False, default=False),
+    Column("digest_channel_id", Id),
+)
+
+# A thread takes each setting that is null from its parent.
+channels = Table(
+    "channels",
+    metadata,
+    Column("id", Id, primary_key=True, autoincrement=False),
+    _owner("server_id", "servers.id", index=True),
+    Column("parent_id", Id),
+    Column("name", Text, nullable=False),
+    Column("enabled", Boolean),
+    Column("persona", Text),
+    Column("emotion", Text),
+    Column("intensity", Double),
+    Column("mode", Text),
+)
+
+personas = Table(
+    "personas",
+    metadata,
+    _owner("server_id", "servers.id", primary_key=True),
+    Column("key", Text, primary_key=True),  # The name, case-folded.
+    Column("name", Text, nullable=False),
+    Column("definition", JSON, nullable=False),
+    Column("avatar", LargeBinary),
+)
+
+# The newest row for a channel and persona is the one in progress; a reset adds another.
+conversations = Table(
+    "conversations",
+    metadata,
+    Column("id", Id, primary_key=True),
+    _owner("channel_id", "channels.id"),
+    Column("persona", Text, nullable=False),
+    Column("disclosed_at", Double, nullable=False, default=0),  # When it last said that it is an AI.
+    Index(None, "channel_id", "persona", "id"),
+    sqlite_autoincrement=True,
+)
+
+messages = Table(
+    "messages",
+    metadata,
+    Column("id", Id, primary_key=True),
+    _owner("conversation_id", "conversations.id"),
+    Column("created_at", Double, nullable=False, index=True),
+    Column("role", Text, nullable=False),  # "user" or "bot"
+    Column("user_id", Id, nullable=False, index=True),  # Who wrote it, or whom the bot addressed.
+    Column("name", Text),
+    Column("text", Text, nullable=False),
+    Column("pending", Boolean, nullable=False, default=False),  # A user's awaits a reply; the bot's, delivery.
+    Column("shown", Boolean, nullable=False, default=True),  # False once replaced or deleted, but kept for review.
+    Index(None, "conversation_id", "id"),
+    sqlite_autoincrement=True,
+)
+_partial_index("ix_messages_pending", messages.c.conversation_id, messages.c.id, where=messages.c.pending == True)  # noqa: E712
+
+# What is known about each bot message but a greeting. It repeats the time and place, and holds the counts of its
+# votes and reports, so that a summary reads one index and joins nothing.
+replies = Table(
+    "replies",
+    metadata,
+    _owner("id", "messages.id", primary_key=True, autoincrement=False),
+    Column("answers_id", Id, ForeignKey("messages.id", ondelete="SET NULL"), index=True),
+    Column("created_at", Double, nullable=False),
+    Column("server_id", Id, nullable=False),
+    Column("channel_id", Id, nullable=False),
+    Column("persona", Text, nullable=False),
+    Column("model", Text, nullable=False),
+    Column("kind", Text, nullable=False),
+    Column("emotion", Text, nullable=False),
+    Column("user_emotion", Text, nullable=False),
+    Column("confidence", Double, nullable=False),
+    Column("up", Integer, nullable=False, default=0),
+    Column("down", Integer, nullable=False, default=0),
+    Column("report_count", Integer, nullable=False, default=0),
+    Column("reviewed_at", Double),
+    Column("note", Text),
+    Column("facts_used", JSON, nullable=False),
+    Index(None, "server_id", "created_at"),
+)
+
+# A query gets the partial indexes below by using these very conditions.
+RATED = replies.c.up + replies.c.down > literal_column("0")
+REPORTED = replies.c.report_count > literal_column("0")
+WORTH_KEEPING = RATED | REPORTED | replies.c.note.is_not(None) | replies.c.reviewed_at.is_not(None)
+_partial_index(
+    "ix_replies_rated",
+    *replies.c["created_at", "server_id", "channel_id", "persona", "model", "kind", "user_emotion", "emotion"],
+    *replies.c["up", "down"],
+    where=RATED,
+)
+_partial_index("ix_replies_reported", replies.c.created_at, where=REPORTED)
+
+# The Discord messages that show one of ours: several, where a long reply was split.
+posts = Table(
+    "posts",
+    metadata,
+    Column("id", Id, primary_key=True, autoincrement=False),
+    _owner("message_id", "messages.id", index=True),
+)
+
+# Each thumb as Discord holds it. A person's latest on a reply is their vote.
+reactions = Table(
+    "reactions",
+    metadata,
+    _owner("post_id", "posts.id", primary_key=True),
+    Column("user_id", Id, primary_key=True, index=True),
+    Column("emoji", Text, primary_key=True),
+    Column("burst", Boolean, primary_key=True),
+    Column("value", Integer, nullable=False),
+    Column("created_at", Double, nullable=False),
+)
+
+votes = Table(
+    "votes",
+    metadata,
+    _owner("reply_id", "replies.id", primary_key=True),
+    Column("user_id", Id, primary_key=True, index=True),
+    Column("value", Integer, nullable=False),  # 1 or -1
+    Column("created_at", Double, nullable=False),
+)
+
+reports = Table(
+    "reports",
+    metadata,
+    _owner("reply_id", "replies.id", primary_key=True),
+    Column("user_id", Id, primary_key=True, index=True),
+    Column("reason", Text, nullable=False),
+    Column("created_at", Double, nullable=False),
+)
+
+# Only people who have made a privacy request.
+people = Table(
+    "people",
+    metadata,
+    Column("id", Id, primary_key=True, autoincrement=False),
+    Column("opted_out", Boolean, nullable=False, default=False),
+    Column("forgotten_at", Double, nullable=False, default=0),
+)
+
+# When each recurring thing was last done.
+marks = Table(
+    "marks",
+    metadata,
+    Column("name", Text, primary_key=True),
+    Column("at", Double, nullable=False),
+)
