@@ -6,6 +6,7 @@ from typing import Any
 from personas.errors import PersonaError
 from personas.fields import filled, listed, one_line, paragraphs
 from personas.macros import Macros
+from personas.persona import MAX_TEXTS
 from personas.prose import split_facts
 
 # What Pygmalion's and text-generation-webui's character files call the same fields.
@@ -18,6 +19,9 @@ _ALIASES = {
     "greeting": "first_mes",
 }
 _MARKS = {"spec", "data", "description", "personality", "scenario", "first_mes", *_ALIASES} - {"greeting"}
+_LORE_ALIASES = {"key": "keys", "keysecondary": "secondary_keys"}
+_LORE_SWITCHES = {"enabled", "disable", "constant", "selective", "case_sensitive", "use_regex"}
+_LORE_FIELDS = {"id", "content", *_LORE_ALIASES.values(), *_LORE_SWITCHES}
 _FIRST_FACTS = 3
 _LONG_GREETING = 300
 
@@ -42,6 +46,8 @@ def read_card(document: dict[str, Any], new_name: str, default_name: str) -> tup
     outer.pop("spec_version", None)
     # V2 and V3 writers repeat V1's fields outside `data`, sometimes as a notice to upgrade.
     inner = _object(outer.pop("data", {}), "data")
+    if not inner and not outer:
+        raise PersonaError("The card has no character in it.")
     card = _Card(inner or outer, new_name, default_name)
     fields = card.fields()
     beside = outer.keys() - inner.keys() if inner else ()
@@ -100,29 +106,40 @@ class _Card:
             entries = list(entries.values())
         if not isinstance(entries, list):
             raise PersonaError("character_book.entries should be a list.")
-        lore = (self._entry(_object(entry, "A lore entry")) for entry in listed(entries))
+        if len(entries) > MAX_TEXTS:
+            raise PersonaError(f"The card has over {MAX_TEXTS:,} lore entries.")
+        lore = (self._entry(filled(_object(entry, "A lore entry"), _LORE_ALIASES)) for entry in listed(entries))
         return [entry for entry in lore if entry]
 
     def _entry(self, entry: dict[str, Any]) -> dict[str, Any] | None:
         if not _is_on(entry.get("enabled", True)) or _is_on(entry.get("disable")):
             self._skipped.append("disabled lore entries")
             return None
+        self._skipped += [f"lore {name}" for name in entry if name not in _LORE_FIELDS]
         text, decorators = _DECORATOR.subn("", "\n".join(_texts(entry.get("content", []), "A lore entry's content")))
         self._skipped += ["lore decorators"] if decorators else []
         content = self._macros.expand(text).strip()
         if not content or _is_on(entry.get("constant")):
             return {"content": content} if content else None
-        keys = self._keys(entry, entry.get("keys", entry.get("key", [])))
-        if not keys:
+        trigger = self._trigger(entry)
+        if not trigger["keys"]:
             self._skipped.append("lore entries without a usable key")
             return None
-        secondary = self._keys(entry, entry.get("secondary_keys", [])) if _is_on(entry.get("selective")) else []
-        case_sensitive = _is_on(entry.get("case_sensitive"))
-        return {"keys": keys, "secondary_keys": secondary, "case_sensitive": case_sensitive, "content": content}
+        return {**trigger, "content": content}
 
-    def _keys(self, entry: dict[str, Any], value: Any) -> list[str]:
+    def _trigger(self, entry: dict[str, Any]) -> dict[str, Any]:
+        # SillyTavern keeps some of an entry's settings among its extensions.
+        settings = _object(entry.get("extensions", {}), "A lore entry's extensions") | entry
+        secondary = self._keys(entry, "secondary_keys") if _is_on(entry.get("selective")) else []
+        if secondary and settings.get("selectivelogic", "0") != "0":
+            self._skipped.append("secondary lore keys with NOT or ALL logic")
+            secondary = []
+        keys, case_sensitive = self._keys(entry, "keys"), _is_on(settings.get("case_sensitive"))
+        return {"keys": keys, "secondary_keys": secondary, "case_sensitive": case_sensitive}
+
+    def _keys(self, entry: dict[str, Any], name: str) -> list[str]:
         """Keep the plain words. A pattern from a stranger is never run."""
-        keys = _texts(listed(value, ","), "A lore entry's keys")
+        keys = _texts(listed(entry.get(name, []), ","), f"A lore entry's {name}")
         patterns = {key for key in keys if _SLASHED_PATTERN.fullmatch(key)}
         if _is_on(entry.get("use_regex")):
             patterns.update(filter(_PATTERN_SIGN.search, keys))

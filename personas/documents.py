@@ -34,7 +34,7 @@ def load_json(text: str) -> Any:
     try:
         return json.loads(text, strict=False, object_pairs_hook=_mapping, parse_int=str, parse_float=str)
     except json.JSONDecodeError as error:
-        raise PersonaError(f"Invalid JSON at line {error.lineno}, column {error.colno}: {error.msg}.") from None
+        raise _invalid("JSON", text, error.pos, error.msg.removesuffix(" at")) from None
     except RecursionError:
         raise PersonaError("The JSON is nested too deeply.") from None
 
@@ -46,12 +46,17 @@ def load_yaml(text: str) -> Any:
     try:
         return _YamlReader(text).document()
     except MarkedYAMLError as error:
-        place = f" at line {error.problem_mark.line + 1}" if error.problem_mark else ""
-        raise PersonaError(f"Invalid YAML{place}: {one_line(str(error.problem))[:200]}.") from None
+        raise _invalid("YAML", text, error.problem_mark.index, str(error.problem)) from None
     except PersonaError:
         raise
     except (YAMLError, AssertionError, OverflowError, ValueError) as error:  # Odd directives and escapes raise these.
         raise PersonaError(f"Invalid YAML: {one_line(str(error))[:200]}.") from None
+
+
+def _invalid(language: str, text: str, position: int, cause: str) -> PersonaError:
+    line = text.count("\n", 0, position) + 1
+    excerpt = text[max(position - 20, 0) : position + 20].strip()
+    return PersonaError(f"Invalid {language} at line {line}, near {excerpt!r}: {cause[:200]}.")
 
 
 def _mapping(pairs: list[tuple[Any, Any]]) -> dict[str, Any]:
@@ -102,7 +107,10 @@ class _YamlReader:
         if not event.style and event.value and _NUMBER_SIGN.match(self._text, event.end_mark.index):
             line = event.end_mark.line + 1
             raise PersonaError(f"YAML would drop line {line} from its # on, as a comment. Put quotes around the text.")
-        return None if not event.style and event.value in _NULLS else event.value
+        if not event.style and event.value in _NULLS:
+            return None
+        # JSON writers escape an emoji as two halves, which the parser leaves apart.
+        return event.value.encode("utf-16", "surrogatepass").decode("utf-16", "ignore")
 
     def _collection(self, start: Any, depth: int) -> Any:
         if depth >= MAX_YAML_DEPTH:

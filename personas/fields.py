@@ -11,7 +11,9 @@ from personas.errors import PersonaError
 MAX_NAME = 80
 
 # Terminal escapes, direction overrides, stray byte-order marks and halves of surrogate pairs.
-_CONTROLS = re.compile("[\x00-\x08\x0e-\x1b\x7f-\x84\x86-\x9f\u200b\u202a-\u202e\u2066-\u2069\ud800-\udfff\ufeff]")
+_CONTROLS = re.compile(
+    "\x1b\\[[0-9;]*m|[\x00-\x08\x0e-\x1b\x7f-\x84\x86-\x9f\u200b\u202a-\u202e\u2066-\u2069\ud800-\udfff\ufeff]"
+)
 
 
 def one_line(text: str) -> str:

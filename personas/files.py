@@ -1,6 +1,7 @@
 """Reading and writing persona files."""
 
 import io
+import re
 from pathlib import Path, PurePath
 from typing import Any, NamedTuple
 
@@ -19,6 +20,7 @@ MAX_FILE_BYTES = 20 * 2**20
 SUFFIXES = (".yaml", ".yml", ".json", ".txt", ".png")
 
 _MAX_UNUSED = 30
+_JSON_START = re.compile(r'\s*\{\s*"')
 _PARSERS = {".yaml": load_yaml, ".yml": load_yaml, ".json": load_json, ".txt": read_plain, ".md": read_plain}
 
 
@@ -85,7 +87,10 @@ def _parse(data: bytes, suffix: str) -> tuple[Any, bytes | None]:
     text = decode(data)
     if not text.strip():
         raise PersonaError("It is empty.")
-    return _PARSERS.get(suffix, read_plain)(text), None
+    parse = _PARSERS.get(suffix, read_plain)
+    if parse is read_plain and _JSON_START.match(text):  # Notepad saves card.json as card.json.txt.
+        parse = load_json
+    return parse(text), None
 
 
 def _fields(document: Any, new_name: str, default_name: str) -> tuple[dict[str, Any], list[str]]:
@@ -100,19 +105,20 @@ def _fields(document: Any, new_name: str, default_name: str) -> tuple[dict[str, 
         if "facts" not in fields and (unused or not fields):
             others = f", only {', '.join(_shortened(unused))}" if unused else ""
             raise PersonaError(f"It has no facts or card description{others}.")
-    if isinstance(fields.get("facts"), list):
-        fields["facts"] = [_as_typed(fact) for fact in fields["facts"]]
+    for name in ("facts", "greetings"):
+        if isinstance(fields.get(name), list):
+            fields[name] = [_as_typed(item) for item in fields[name]]
     return {**fields, "name": new_name or fields.get("name", default_name)}, unused
 
 
-def _as_typed(fact: Any) -> Any:
+def _as_typed(item: Any) -> Any:
     """Undo YAML's reading of `- My motto: never give up` as a mapping."""
-    if isinstance(fact, dict) and len(fact) == 1:
-        [(label, text)] = fact.items()
-        return f"{label}: {text}" if isinstance(text, str) else fact
-    return fact
+    if isinstance(item, dict) and len(item) == 1:
+        [(label, text)] = item.items()
+        return f"{label}: {text}" if isinstance(text, str) else item
+    return item
 
 
 def _shortened(names: list[str]) -> list[str]:
-    names = list(dict.fromkeys(name[:50] for name in names))
+    names = list(dict.fromkeys(name[:50].rstrip() for name in names))
     return names if len(names) <= _MAX_UNUSED else [*names[:_MAX_UNUSED], f"{len(names) - _MAX_UNUSED} more"]

@@ -65,7 +65,7 @@ class Persona(BaseModel):
     @field_validator("temperament", mode="before")
     @classmethod
     def _read_temperament(cls, value: Any) -> Any:
-        names = listed(value, r"(?i)\band\b|[\s,;]+")
+        names = listed(value, r"(?i)\band\b|[\s,;./\[\]]+")
         return tuple(dict.fromkeys(Emotion.parse(str(name)) for name in names)) if isinstance(names, list) else value
 
     @field_validator("length", mode="before")

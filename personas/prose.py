@@ -12,6 +12,7 @@ MAX_FACT = 300
 _SHORT = 12
 _WRAPPED_LINE = re.compile(r"(?<=[^\n]{49}[\w,])\n(?=[a-z])(?![\w ]{1,30}[:(=])")
 _HEADING = re.compile(r"#+ ([^:]{1,40}):?|([^:.]{1,40}):|\[([\w '{}]{1,40})\]|\*\*([^:.*]{1,40}):?\*\*:?")
+_OWN_STATEMENT = re.compile(r":|[.!?]$")
 _MARKUP = re.compile(r"</?\w+>|[\W_]*")
 _SENTENCE = re.compile(r".+?(?:[.!?…][\"'”’)*]{0,3} (?=[^a-z])|[。！？][」』”]?|$)")
 _ABBREVIATION = re.compile(r"\b(?:[A-Z]|Mrs?|Ms|Mx|Dr|St|Mt|Prof|Capt|Lt|Sgt|Gen|Col|Rev|No|vs|e\.g|i\.e)\.$")
@@ -24,8 +25,10 @@ def split_facts(text: str) -> list[str]:
         if title := _HEADING.fullmatch(line):
             facts += [heading] if heading and not used else []
             heading, used = title[title.lastindex or 0], False
-        elif not _MARKUP.fullmatch(line):
-            is_item = bool(BULLET.match(line))
+        elif _MARKUP.fullmatch(line):
+            heading = "" if used else heading
+        else:
+            is_item = BULLET.match(line) or not _OWN_STATEMENT.search(line)
             heading = heading if is_item or not used else ""
             prefix, used = f"{heading}: " if heading else "", True
             facts += [prefix + fact for fact in _line_facts(BULLET.sub("", line))]

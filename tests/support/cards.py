@@ -1,0 +1,40 @@
+"""Character cards, and the PNG files that carry them."""
+
+import base64
+import json
+import struct
+import zlib
+
+
+def card(version=2, **fields):
+    """Build a card, with the given fields in place of the usual ones."""
+    data = {
+        "name": "Brindle",
+        "description": "{{char}} keeps the lighthouse on Gull Rock. She has known {{user}} for years.",
+        "personality": "dry, patient, brave",
+        "scenario": "A storm has stranded <USER> at the lighthouse.",
+        "first_mes": "Get inside, {{user}}!",
+        **fields,
+    }
+    return data if version == 1 else {"spec": f"chara_card_v{version}", "spec_version": f"{version}.0", "data": data}
+
+
+def chunk(kind, body):
+    return struct.pack(">I", len(body)) + kind + body + struct.pack(">I", zlib.crc32(kind + body))
+
+
+def card_chunk(document, kind=b"tEXt", keyword=b"chara", *, compressed=False):
+    text = base64.b64encode(json.dumps(document, ensure_ascii=False).encode())
+    bodies = {
+        b"tEXt": text,
+        b"zTXt": b"\0" + zlib.compress(text),
+        b"iTXt": b"\1\0en\0\0" + zlib.compress(text) if compressed else b"\0\0\0\0" + text,
+    }
+    return chunk(kind, keyword + b"\0" + bodies[kind])
+
+
+def png(*chunks):
+    """Build a picture of one pixel, with the chunks after its pixel data."""
+    header = chunk(b"IHDR", struct.pack(">IIBBBBB", 1, 1, 8, 0, 0, 0, 0))
+    pixels = chunk(b"IDAT", zlib.compress(b"\0\x80"))
+    return b"\x89PNG\r\n\x1a\n" + header + pixels + b"".join(chunks) + chunk(b"IEND", b"")
