@@ -1,7 +1,10 @@
 """The NLG server: a persona and a history in, a reply with a fitting emotion out."""
 
 import os
+import sys
 
 # Libraries read these when they are imported.
 os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
 os.environ.setdefault("TRANSFORMERS_VERBOSITY", "error")
+# OpenVINO reports its own import unless this package is missing, and has no switch but a file in the user's home.
+sys.modules["openvino_telemetry"] = None  # type: ignore[assignment]

@@ -1,0 +1,58 @@
+"""Reading texts with the BERT classifier."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from nlg_server.emotion.labels import MAX_TOKENS
+from nlg_server.engines.encoder import Encoder
+from nlg_server.engines.interface import Engine
+from nlg_server.probability import sigmoid, softmax
+from nlg_server.schema import ScoredReading
+from nlg_server.weights.source import Source
+from personas.emotion import FEELINGS, Emotion
+
+NEUTRAL_GATE = 0.5
+EDGE = 250  # The characters read at each end of a long text.
+
+
+@dataclass(frozen=True)
+class Verdict:
+    """The probabilities from one pass. The scores of the 32 emotions assume that the text is not neutral."""
+
+    scores: dict[Emotion, float]
+    neutral: float
+    crisis: float
+    disclosure: float
+
+    @property
+    def reading(self) -> ScoredReading:
+        if self.neutral >= NEUTRAL_GATE:
+            return ScoredReading(label=Emotion.NEUTRAL, confidence=self.neutral, scores=self.scores)
+        label = max(self.scores, key=self.scores.__getitem__)
+        return ScoredReading(label=label, confidence=self.scores[label], scores=self.scores)
+
+
+BLANK = Verdict(dict.fromkeys(FEELINGS, 1 / len(FEELINGS)), neutral=1, crisis=0, disclosure=0)
+
+
+class Classifier:
+    """Gives a verdict on each text."""
+
+    def __init__(self, engine: Engine, source: Source) -> None:
+        self._encoder = Encoder(engine, source, MAX_TOKENS)
+
+    def __call__(self, texts: Sequence[str]) -> list[Verdict]:
+        spoken = list(dict.fromkeys(text for text in texts if text.strip()))
+        rows = self._encoder([_ends(text) for text in spoken]) if spoken else []
+        verdicts = {
+            text: Verdict(
+                dict(zip(FEELINGS, softmax(row[: len(FEELINGS)]).tolist(), strict=True)),
+                *sigmoid(row[len(FEELINGS) :]).tolist(),
+            )
+            for text, row in zip(spoken, rows, strict=True)
+        }
+        return [verdicts.get(text, BLANK) for text in texts]
+
+
+def _ends(text: str) -> str:
+    return text if len(text) <= 2 * EDGE else f"{text[:EDGE]} {text[-EDGE:]}"

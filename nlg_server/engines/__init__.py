@@ -1,0 +1,1 @@
+"""Running the networks: quantised on OpenVINO for the CPU, or in torch for CUDA."""

@@ -1,0 +1,20 @@
+"""The public models that Mien builds on, each at a pinned revision."""
+
+from nlg_server.weights.source import Base, Source
+
+BERT = Base(name="google-bert/bert-base-uncased", revision="86b5e0934494bd15c9632b12f734a8a67f723594")
+SMOLLM = Base(name="HuggingFaceTB/SmolLM2-1.7B-Instruct", revision="31b70e2e869a7173562077fd711b654946d38674")
+
+NLI = Source(
+    "classify",
+    Base(name="cross-encoder/nli-MiniLM2-L6-H768", revision="b95119ce93d3e065de6214e38cd4a97b0f2f2c6d"),
+    labels=("contradiction", "entailment", "neutral"),
+)
+EMBEDDER = Source(
+    "embed", Base(name="sentence-transformers/all-MiniLM-L6-v2", revision="1110a243fdf4706b3f48f1d95db1a4f5529b4d41")
+)
+TOXICITY = Source(
+    "classify",
+    Base(name="unitary/toxic-bert", revision="4d6c22e74ba2fdd26bc4f7238f50766b045a0d94"),
+    labels=("toxic", "severe_toxic", "obscene", "threat", "insult", "identity_hate"),
+)

@@ -1,0 +1,100 @@
+"""Where a model's weights are: a base on Hugging Face, and perhaps an adapter of ours."""
+
+import hashlib
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, Literal
+
+from huggingface_hub import snapshot_download
+from pydantic import BaseModel, ValidationError
+
+from nlg_server.errors import SetupError
+
+SHIPPED = Path(__file__).parent
+DESCRIPTION = "mien.json"
+ADAPTER = "adapter_model.safetensors"
+FILES = ["config.json", "tokenizer.json", "model*.safetensors", "model.safetensors.index.json"]
+
+Task = Literal["generate", "classify", "embed"]
+
+
+class Base(BaseModel, frozen=True):
+    """A pretrained model: a name on Hugging Face at one revision, or a folder."""
+
+    name: str
+    revision: str | None = None
+
+    def fetch(self) -> Path:
+        """Give the folder of its files, downloading them the first time."""
+        if Path(self.name).is_dir():
+            return Path(self.name)
+        try:
+            cached = Path(self._snapshot(local_files_only=True))
+            if all(any(cached.glob(pattern)) for pattern in FILES[:3]):
+                return cached
+        except (OSError, ValueError):
+            pass  # Not downloaded yet, or only in part.
+        try:
+            return Path(self._snapshot(local_files_only=False))
+        except Exception as error:  # The hub's client raises those of three libraries.
+            cause = str(error).strip().partition("\n")[0][:160]
+            raise SetupError(
+                f"Can't download {self.name} from Hugging Face ({cause}). "
+                "Check the connection and the free disk space, then run the command again."
+            ) from None
+
+    def _snapshot(self, local_files_only: bool) -> str:
+        return snapshot_download(
+            self.name, revision=self.revision, allow_patterns=FILES, local_files_only=local_files_only
+        )
+
+
+class Description(BaseModel):
+    """What a trained model's folder says about itself."""
+
+    version: Literal[1] = 1
+    task: Task
+    base: Base
+    prompt_format: Literal["chatml-emotion-1"] | None = None
+    labels: list[str] = []
+    settings: dict[str, Any] = {}
+    data: dict[str, str] = {}
+
+
+@dataclass(frozen=True)
+class Source:
+    """All that decides a network's outputs."""
+
+    task: Task
+    base: Base
+    adapter: Path | None = None
+    labels: tuple[str, ...] = ()
+
+    @classmethod
+    def trained(cls, model: str | Path, task: Task) -> "Source":
+        """Find a shipped model by name, or a folder made by `mien train`."""
+        shipped = {path.parent.name: path.parent for path in SHIPPED.glob(f"*/{DESCRIPTION}")}
+        folder = shipped.get(str(model), Path(model).expanduser().absolute())
+        try:
+            description = Description.model_validate_json((folder / DESCRIPTION).read_bytes())
+            (folder / ADAPTER).stat()
+        except OSError:
+            raise SetupError(
+                f"No model at {model}. Give `default`, a folder made by `mien train`, or a server's http:// address."
+            ) from None
+        except ValidationError:
+            raise SetupError(f"{folder / DESCRIPTION} is damaged or from a newer release. Upgrade Mien.") from None
+        if description.task != task:
+            raise SetupError(f"The model at {model} is trained to {description.task}. Give one that can {task}.")
+        return cls(task, description.base, folder, tuple(description.labels))
+
+    @property
+    def name(self) -> str:
+        return Path(self.adapter or self.base.name).name
+
+    def digest(self) -> str:
+        """Identify the weights."""
+        digest = hashlib.sha256(f"{self.task} {self.base}".encode())
+        if self.adapter:
+            digest.update((self.adapter / ADAPTER).read_bytes())
+        return digest.hexdigest()[:8]
