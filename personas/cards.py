@@ -6,7 +6,6 @@ from typing import Any
 from personas.errors import PersonaError
 from personas.fields import filled, listed, one_line, paragraphs
 from personas.macros import Macros
-from personas.persona import MAX_TEXTS
 from personas.prose import split_facts
 
 # What Pygmalion's and text-generation-webui's character files call the same fields.
@@ -76,7 +75,7 @@ class _Card:
         greetings = listed([self._macros.expand(greeting) for greeting in greetings])
         # A card shows how it wants to be played by its greeting.
         length = "long" if greetings and len(greetings[0]) > _LONG_GREETING else "short"
-        own = {name: self._left.pop(name) for name in ("temperament", "length") if name in self._left}
+        own = {name: self._left.pop(name) for name in self._left.keys() & {"temperament", "length"}}
         fields = {"name": self._name, "facts": self._facts(), "lore": self._lore(), "greetings": greetings}
         return {**fields, "length": length, **own}
 
@@ -106,8 +105,6 @@ class _Card:
             entries = list(entries.values())
         if not isinstance(entries, list):
             raise PersonaError("character_book.entries should be a list.")
-        if len(entries) > MAX_TEXTS:
-            raise PersonaError(f"The card has over {MAX_TEXTS:,} lore entries.")
         lore = (self._entry(filled(_object(entry, "A lore entry"), _LORE_ALIASES)) for entry in listed(entries))
         return [entry for entry in lore if entry]
 

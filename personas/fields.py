@@ -9,6 +9,7 @@ from pydantic import BeforeValidator, StringConstraints
 from personas.errors import PersonaError
 
 MAX_NAME = 80
+MAX_ITEMS = 10_000
 
 # Terminal escapes, direction overrides, stray byte-order marks and halves of surrogate pairs.
 _CONTROLS = re.compile(
@@ -33,6 +34,8 @@ def is_blank(value: Any) -> bool:
 
 def filled(fields: Mapping[Any, Any], aliases: Mapping[str, str] | None = None) -> dict[str, Any]:
     """Keep the fields that have a value, under their usual names in lower case."""
+    if len(fields) > MAX_ITEMS:
+        raise PersonaError(f"There are over {MAX_ITEMS:,} fields.")
     found: dict[str, Any] = {}
     for key, value in fields.items():
         name = one_line(str(key)).lower()
@@ -45,10 +48,14 @@ def filled(fields: Mapping[Any, Any], aliases: Mapping[str, str] | None = None) 
 def listed(value: Any, separator: str | None = None) -> Any:
     """Read one value as a list, split at the separator pattern, and drop a list's blank entries."""
     if isinstance(value, str) and separator:
-        value = re.split(separator, value)
+        value = re.split(separator, value, maxsplit=MAX_ITEMS)
     elif isinstance(value, str | dict):
         value = [value]
-    return [item for item in value if not is_blank(item)] if isinstance(value, list | tuple) else value
+    if not isinstance(value, list | tuple):
+        return value
+    if len(value) > MAX_ITEMS:
+        raise PersonaError(f"A list has over {MAX_ITEMS:,} items.")
+    return [item for item in value if not is_blank(item)]
 
 
 _AsLine = BeforeValidator(lambda value: one_line(value) if isinstance(value, str) else value)

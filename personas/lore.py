@@ -8,7 +8,8 @@ from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, model_valida
 
 from personas.fields import Line, Passage, filled, listed
 
-Keys = Annotated[tuple[Line, ...], Field(max_length=100), BeforeValidator(lambda value: listed(value, ","))]
+_AsList = BeforeValidator(lambda value: listed(value, ","))
+Keys = Annotated[tuple[Line, ...], Field(max_length=100, fail_fast=True), _AsList]
 
 # Thai, Lao, Burmese, Khmer, Japanese, Chinese and Korean put no space after a word, so any place can end one.
 _LETTER = r"[^\W_\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af]"

@@ -2,17 +2,16 @@
 
 import re
 from collections.abc import Iterator
-from typing import Annotated, Any, Literal, Self
+from typing import Annotated, Any, Literal
 
 from pydantic import BaseModel, ConfigDict, Field, field_validator, model_validator
 
 from personas.emotion import Emotion
 from personas.errors import PersonaError
-from personas.fields import Line, Name, Passage, filled, listed
+from personas.fields import MAX_ITEMS, Line, Name, Passage, filled, listed
 from personas.lore import Lore
 
 MAX_CHARACTERS = 500_000
-MAX_TEXTS = 10_000
 ALIASES = {"greeting": "greetings"}
 
 _PLACEHOLDER = re.compile(r"\{\{(?:(user)|char)\}\}", re.IGNORECASE)
@@ -24,9 +23,9 @@ class Persona(BaseModel):
     model_config = ConfigDict(extra="forbid", frozen=True, coerce_numbers_to_str=True)
 
     name: Name
-    facts: Annotated[tuple[Line, ...], Field(max_length=1000)] = ()
+    facts: Annotated[tuple[Line, ...], Field(max_length=1000, fail_fast=True)] = ()
     temperament: tuple[Emotion, ...] = ()
-    lore: Annotated[tuple[Lore, ...], Field(max_length=1000)] = ()
+    lore: Annotated[tuple[Lore, ...], Field(max_length=1000, fail_fast=True)] = ()
     length: Literal["short", "long"] = "short"
     greetings: Annotated[tuple[Passage, ...], Field(max_length=100)] = ()
 
@@ -73,11 +72,10 @@ class Persona(BaseModel):
     def _read_length(cls, value: Any) -> Any:
         return value.strip().lower() if isinstance(value, str) else value
 
-    @model_validator(mode="after")
-    def _check_size(self) -> Self:
+    def model_post_init(self, context: Any) -> None:
+        """Check the size of the whole."""
         texts = list(self._texts())
-        if len(texts) > MAX_TEXTS:
-            raise PersonaError(f"A persona can have at most {MAX_TEXTS:,} facts, greetings, lore entries and keys.")
+        if len(texts) > MAX_ITEMS:
+            raise PersonaError(f"A persona can have at most {MAX_ITEMS:,} facts, greetings, lore entries and keys.")
         if sum(map(len, texts)) > MAX_CHARACTERS:
             raise PersonaError(f"A persona can have at most {MAX_CHARACTERS:,} characters of text.")
-        return self

@@ -4,8 +4,7 @@ import re
 from typing import Any
 
 from personas.errors import PersonaError
-from personas.fields import one_line
-from personas.persona import MAX_TEXTS
+from personas.fields import MAX_ITEMS, one_line
 
 BULLET = re.compile(r"^(?:[-*+•–]|\d{1,3}[.)])(?: |$)")
 
@@ -20,8 +19,8 @@ def read_plain(text: str) -> dict[str, Any]:
     if "\0" in text:
         raise PersonaError("It isn't UTF-8 text. If it is text, save it as UTF-8.")
     lines = text.splitlines()
-    if len(lines) > MAX_TEXTS:
-        raise PersonaError(f"It has over {MAX_TEXTS:,} lines.")
+    if len(lines) > MAX_ITEMS:
+        raise PersonaError(f"It has over {MAX_ITEMS:,} lines.")
     fields: dict[str, Any] = {"facts": []}
     for line in map(one_line, lines):
         if _YAML_LIST.fullmatch(line):

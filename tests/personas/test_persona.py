@@ -35,6 +35,7 @@ def test_loose_input_reads_like_clean(change):
         ({"name": "x" * 81}, "name: .*80"),
         ({"facts": ["Fine.", ["nested"]]}, "facts, item 2"),
         ({"facts": ["x"] * 1001}, "facts: .*1000"),
+        ({"facts": [["x"]] * 500_000}, "over 10,000 items"),
         ({"facts": ["x" * 8000] * 63}, "500,000 characters"),
         ({"lore": [{"keys": ["k"] * 100, "content": "x"}] * 100}, "10,000 facts"),
         ({"lore": [{"keys": ["goat"]}]}, "lore, item 1, content"),
