@@ -54,6 +54,7 @@ class ReplyRequest(Strict):
     alternatives: Annotated[int, Field(ge=0, le=8)] = 0
     seed: Annotated[int, Field(ge=-(2**63), lt=2**64)] | None = None
     rephrase: Annotated[Text, Field(pattern=r"\S")] | None = None
+    keep: Annotated[list[Text], Field(max_length=100)] = []  # What a rewording must hold verbatim.
     avoid: Annotated[list[Text], Field(max_length=100)] = []
     votes: Votes | None = None
 
