@@ -6,13 +6,15 @@ import sys
 
 import typer
 
-from mien.commands import persona, serve
+from db.errors import DatabaseError
+from mien.commands import persona, ratings, serve
 from mien.errors import UsageError
 from nlg_server.errors import SetupError
 from personas.errors import PersonaError
 
 # These carry one line that says what to do, and are shown without a traceback.
 EXPECTED_ERRORS = (
+    DatabaseError,
     PersonaError,
     SetupError,
     UsageError,
@@ -21,6 +23,7 @@ EXPECTED_ERRORS = (
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
 app.command()(serve.serve)
 app.add_typer(persona.app, name="persona")
+app.add_typer(ratings.app, name="ratings")
 
 
 @app.callback()

@@ -1,0 +1,135 @@
+"""Choosing replies to review, and listing them."""
+
+from collections.abc import AsyncIterator, Sequence
+from dataclasses import dataclass
+from typing import Any, Literal
+
+from sqlalchemy import CTE, ColumnElement, Row, Select, func, or_, select, tuple_
+from sqlalchemy.ext.asyncio import AsyncConnection
+
+from db.engine import Database
+from db.tables import RATED, REPORTED, channels, messages, replies, servers
+
+Show = Literal["rated", "liked", "disliked", "reported", "noted"]
+Order = Literal["newest", "oldest", "worst", "best"]
+BATCH = 1000
+
+SHOWN: dict[Show, ColumnElement[bool]] = {
+    "rated": RATED,
+    "liked": RATED & (replies.c.up > replies.c.down),
+    "disliked": RATED & (replies.c.down > replies.c.up),
+    "reported": REPORTED,
+    "noted": replies.c.note.is_not(None),
+}
+
+_question = messages.alias("question")
+DETAILS = (
+    select(
+        replies,
+        messages.c["conversation_id", "text"],
+        _question.c.text.label("question"),
+        servers.c.name.label("server"),
+        channels.c.name.label("channel"),
+    )
+    .join_from(replies, messages, messages.c.id == replies.c.id)
+    .outerjoin(_question, _question.c.id == replies.c.answers_id)
+    .outerjoin(servers, servers.c.id == replies.c.server_id)
+    .outerjoin(channels, channels.c.id == replies.c.channel_id)
+)
+
+
+@dataclass(frozen=True)
+class Selection:
+    """Which replies to look at. None means any; `since` is included and `until` is not."""
+
+    show: Show = "rated"
+    since: float | None = None
+    until: float | None = None
+    server: int | None = None
+    channel: int | None = None
+    persona: str | None = None
+    model: str | None = None
+    user_emotion: str | None = None
+    emotion: str | None = None
+    reviewed: bool | None = None
+    search: str | None = None
+
+    def conditions(self) -> list[ColumnElement[bool]]:
+        equal = [
+            (replies.c.server_id + 0, self.server),  # `+ 0` keeps SQLite off the index that holds unrated replies too.
+            (replies.c.channel_id, self.channel),
+            (replies.c.persona, self.persona),
+            (replies.c.model, self.model),
+            (replies.c.user_emotion, self.user_emotion),
+            (replies.c.emotion, self.emotion),
+            (replies.c.reviewed_at.is_not(None), self.reviewed),
+        ]
+        found = [SHOWN[self.show], *(column == value for column, value in equal if value is not None)]
+        if self.since is not None:
+            found.append(replies.c.created_at >= self.since)
+        if self.until is not None:
+            found.append(replies.c.created_at < self.until)
+        return [*found, _mentions(self.search)] if self.search else found
+
+    def rows(self, *columns: str) -> CTE:
+        """Give the chosen replies for a query that reads them more than once. Only a search is worth a copy."""
+        chosen = select(replies.c[columns]).where(*self.conditions()).cte("chosen")
+        return chosen.prefix_with("MATERIALIZED" if self.search else "NOT MATERIALIZED")
+
+
+async def page(
+    connection: AsyncConnection, selection: Selection, order: Order, limit: int, offset: int = 0
+) -> tuple[list[Row[Any]], int]:
+    """Give some of the chosen replies, and how many there are in all. Past the last, give none and 0."""
+    chosen = selection.rows("id", "created_at", "up", "down")
+    total = select(func.count()).select_from(chosen).correlate(None).scalar_subquery()
+    query = select(chosen.c.id, total).order_by(*ordering(chosen, order)).limit(limit).offset(offset)
+    found = (await connection.execute(query)).all()
+    return await details(connection, [row.id for row in found]), found[0][1] if found else 0
+
+
+async def details(connection: AsyncConnection, ids: Sequence[int]) -> list[Row[Any]]:
+    """Give these replies in this order, each with its text, its question and its place."""
+    rows = {row.id: row for row in await connection.execute(DETAILS.where(replies.c.id.in_(ids)))}
+    return [rows[reply_id] for reply_id in ids if reply_id in rows]
+
+
+async def batches(database: Database, selection: Selection) -> AsyncIterator[list[Row[Any]]]:
+    """Give every chosen reply, oldest first. No read stays open in between, as that would hold up a scrub."""
+    position = replies.c["created_at", "id"]
+    first: Select[Any] = select(replies.c.id).where(*selection.conditions()).order_by(*position).limit(BATCH)
+    query = first
+    while True:
+        async with database.reading() as connection:
+            rows = (await connection.execute(DETAILS.where(replies.c.id.in_(query)).order_by(*position))).all()
+        if not rows:
+            return
+        yield list(rows)
+        query = first.where(tuple_(*position) > (rows[-1].created_at, rows[-1].id))
+
+
+def ordering(chosen: CTE, order: Order) -> list[ColumnElement[Any]]:
+    """Sort by time, or by the margin of the votes: a single thumb never outranks a crowd's verdict."""
+    newest = [chosen.c.created_at.desc(), chosen.c.id.desc()]
+    up, down = chosen.c.up, chosen.c.down
+    orders: dict[Order, list[Any]] = {
+        "newest": newest,
+        "oldest": [chosen.c.created_at, chosen.c.id],
+        "worst": [up - down, down.desc(), *newest],
+        "best": [down - up, up.desc(), *newest],
+    }
+    return orders[order]
+
+
+def _mentions(words: str) -> ColumnElement[bool]:
+    """Match a phrase in a reply, in the message that it answers, or in its note."""
+    # SQLite ignores case only in ASCII, so other scripts are tried in their usual cases.
+    forms = [words] if words.isascii() else sorted({words, words.lower(), words.capitalize(), words.upper()})
+    patterns = ["%" + form.replace("/", "//").replace("%", "/%").replace("_", "/_") + "%" for form in forms]
+
+    def matches(text: ColumnElement[str]) -> ColumnElement[bool]:
+        return or_(*(text.like(pattern, escape="/") for pattern in patterns))
+
+    said = messages.alias("said")
+    texts = [select(said.c.text).where(said.c.id == key).correlate(replies) for key in replies.c["id", "answers_id"]]
+    return or_(matches(replies.c.note), *(matches(text.scalar_subquery()) for text in texts))

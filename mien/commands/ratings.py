@@ -1,0 +1,113 @@
+"""`mien ratings`."""
+
+import inspect
+import sys
+from collections.abc import Awaitable, Callable
+from contextlib import nullcontext
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any, Literal
+
+import typer
+
+from mien.errors import UsageError
+from mien.options import option
+
+if TYPE_CHECKING:
+    from db.engine import Database
+    from mien.review.view import View
+
+app = typer.Typer()
+
+FILTERS = {
+    "show": "rated (the default), liked, disliked, reported or noted.",
+    "days": "Only the last so many days.",
+    "since": "From this day on: YYYY-MM-DD, in UTC.",
+    "until": "Up to and including this day.",
+    "server": "A Discord server's name or id.",
+    "channel": "A channel's name or id.",
+    "persona": "A persona's name.",
+    "model": "The model that wrote the reply.",
+    "user_emotion": "The emotion read in the user's message.",
+    "emotion": "The reply's emotion.",
+    "reviewed": "yes or no.",
+    "search": "A phrase in the reply, the message that it answers, or its note.",
+}
+
+
+def with_filters(command: Callable[..., None]) -> Callable[..., None]:
+    """Show Typer an option for each filter, in place of a command's `**filters`."""
+    *parameters, _ = inspect.signature(command).parameters.values()
+    for name, help in FILTERS.items():
+        declared = option(name.replace("_", "-"), help, variable=f"ratings-{name}", rich_help_panel="Filters")
+        command.__annotations__[name] = annotation = Annotated[str | None, declared]
+        parameters.append(inspect.Parameter(name, inspect.Parameter.KEYWORD_ONLY, default=None, annotation=annotation))
+    command.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
+    return command
+
+
+@app.callback(invoke_without_command=True)
+@with_filters
+def summary(
+    context: typer.Context,
+    worst: Annotated[int, option("worst", "How many of the worst replies to show.", min=0, max=1000)] = 5,
+    **filters: str | None,
+) -> None:
+    """Review ratings: which personas and emotions land well, and the worst replies."""
+    context.obj = filters
+    if context.invoked_subcommand:
+        return
+    from db.summaries import waiting_reports
+    from mien.review import terminal
+    from mien.review.summary import summarise
+
+    async def show(database: "Database", view: "View") -> None:
+        async with database.reading() as connection:
+            figures, waiting = await summarise(connection, view, worst), await waiting_reports(connection)
+        terminal.show(figures, waiting, filtered=bool(view.filters))
+
+    _run(show, filters)
+
+
+@app.command()
+@with_filters
+def export(
+    context: typer.Context,
+    form: Annotated[Literal["csv", "jsonl"], option("format", "CSV, or JSON Lines.")] = "csv",
+    output: Annotated[Path | None, option("output", "Write to this file, in place of standard output.")] = None,
+    **filters: str | None,
+) -> None:
+    """Write a row for each rated reply."""
+    from mien.review.export import export
+    from mien.review.text import printable
+
+    async def write(database: "Database", view: "View") -> None:
+        if output and output.exists() and output.samefile(database.path):
+            raise UsageError(f"{output} is the database itself. Choose another --output.")
+        with output.open("wb") if output else nullcontext(sys.stdout.buffer) as file:
+            async for piece in export(database, view, form):
+                file.write((printable(piece) if file.isatty() else piece).encode())
+            file.flush()
+
+    try:
+        _run(write, context.obj | {name: value for name, value in filters.items() if value is not None})
+    except BrokenPipeError:  # As under `| head`, which Typer ends quietly.
+        raise
+    except OSError as error:
+        raise UsageError(f"Can't write {output or 'the export'}: {error.strerror}.") from None
+
+
+def _run(action: Callable[["Database", "View"], Awaitable[Any]], filters: dict[str, Any]) -> Any:
+    """Open the database, read the filters, and act on them."""
+    import asyncio
+
+    from db.opening import open_database
+    from mien.review.names import view_of
+    from mien.settings import load_settings
+
+    async def main() -> Any:
+        async with open_database(load_settings().database) as database:
+            async with database.reading() as connection:
+                view = await view_of(connection, filters)
+            return await action(database, view)
+
+    return asyncio.run(main())

@@ -1,0 +1,89 @@
+"""The figures that both the page and the terminal show."""
+
+from collections import defaultdict
+from collections.abc import Iterable
+from dataclasses import dataclass
+from datetime import date, timedelta
+from typing import Any, TypeVar
+
+from sqlalchemy import Row
+from sqlalchemy.ext.asyncio import AsyncConnection
+
+from db import summaries
+from mien.review.approval import Approval
+from mien.review.view import View
+
+Key = TypeVar("Key")
+EPOCH = date(1970, 1, 1)
+
+
+@dataclass(frozen=True)
+class Group:
+    """Some replies, and the filters that lead to them."""
+
+    name: str
+    approval: Approval
+    filters: dict[str, Any]
+    detail: str = ""
+
+
+@dataclass(frozen=True)
+class Summary:
+    total: Approval
+    unit: str  # The length of a period: day, week or month.
+    periods: list[Group]
+    rankings: dict[str, list[Group]]
+    pairs: dict[tuple[str, str], Approval]  # By the user's emotion and the reply's.
+    worst: list[Row[Any]]
+
+
+async def summarise(connection: AsyncConnection, view: View, worst: int) -> Summary:
+    """Work out every figure for a view."""
+    sums = await summaries.sums(connection, view.selection(), worst)
+    places = await summaries.places(connection)
+    days = {EPOCH + timedelta(row[0]): Approval(*row[3:]) for row in sums.days}
+    pairs = {(row[1], row[2]): Approval(*row[3:]) for row in sums.emotions}
+    channels, personas, models = (_add_up((row[n], Approval(*row[3:])) for row in sums.speakers) for n in range(3))
+    rankings = {
+        "persona": _named("persona", personas),
+        "emotion": _named("emotion", _add_up((emotion, approval) for (_, emotion), approval in pairs.items())),
+        "channel": [
+            Group(places[channel].name, approval, {"channel": channel}, places[channel].server)
+            for channel, approval in channels.items()
+            if channel in places
+        ],
+        "model": _named("model", models),
+    }
+    for groups in rankings.values():
+        groups.sort(key=lambda group: (group.approval.rank, group.name))
+    return Summary(sum(days.values(), Approval()), *_periods(days), rankings, pairs, sums.worst)
+
+
+def _add_up(approvals: Iterable[tuple[Key, Approval]]) -> dict[Key, Approval]:
+    totals: dict[Key, Approval] = defaultdict(Approval)
+    for key, approval in approvals:
+        totals[key] += approval
+    return totals
+
+
+def _named(filter_name: str, totals: dict[str, Approval]) -> list[Group]:
+    return [Group(name, approval, {filter_name: name}) for name, approval in totals.items()]
+
+
+def _periods(days: dict[date, Approval]) -> tuple[str, list[Group]]:
+    """Gather the days into few enough periods to draw, with the empty ones between them."""
+    if not days:
+        return "day", []
+    first, length = min(days), (max(days) - min(days)).days + 1
+    unit = "day" if length <= 31 else "week" if length <= 31 * 7 else "month"
+    members = defaultdict(list)
+    for day in (first + timedelta(n) for n in range(length)):
+        members[{"day": day, "week": day - timedelta(day.weekday()), "month": day.replace(day=1)}[unit]].append(day)
+    return unit, [
+        Group(
+            f"{start:%b %Y}" if unit == "month" else f"{start.day} {start:%b}",
+            sum((days[day] for day in period if day in days), Approval()),
+            {"since": period[0], "until": period[-1], "days": None},
+        )
+        for start, period in members.items()
+    ]

@@ -1,0 +1,74 @@
+"""The summary and the worst replies, in the terminal."""
+
+from typing import Any
+
+from rich.console import Console
+from rich.table import Column, Table
+from rich.text import Text
+from sqlalchemy import Row
+
+from mien.review.approval import ENOUGH
+from mien.review.summary import Group, Summary
+from mien.review.text import anonymous, counted, moment, printable
+
+ROWS = 12
+NO_RATINGS = "No ratings yet. React to a reply with 👍 or 👎 on Discord, or type /up or /down in `mien chat`."
+
+
+def show(summary: Summary, waiting_reports: int, *, filtered: bool) -> None:
+    """Print a summary. Names and messages go in as plain text, never as markup."""
+    console = Console(highlight=False, markup=False, emoji=False)
+    total = summary.total
+    if total.replies:
+        console.print(f"{total.percent} approval (95% interval {total.range})", style="bold")
+        console.print(f"{total.up:,} up and {total.down:,} down on {counted(total.replies, 'reply', 'replies')}")
+        _show_tables(console, summary)
+    else:
+        console.print("No replies match these filters." if filtered else NO_RATINGS)
+    if summary.worst:
+        console.print("\nWorst replies", style="bold")
+    for reply in summary.worst:
+        _show_reply(console, reply)
+    if waiting_reports:
+        waiting = counted(waiting_reports, "reported reply awaits", "reported replies await")
+        console.print(f"\n{waiting} review in `mien ratings web`.", style="yellow")
+
+
+def _show_tables(console: Console, summary: Summary) -> None:
+    pairs = [Group(f"{felt} → {shown}", approval, {}) for (felt, shown), approval in summary.pairs.items()]
+    tables = {
+        f"{summary.unit} (UTC)": [period for period in summary.periods if period.approval.replies][-ROWS:],
+        **summary.rankings,
+        "user's emotion → reply's": sorted(pairs, key=lambda pair: pair.approval.rank),
+    }
+    for title, groups in tables.items():
+        console.print()
+        console.print(_table(title, groups))
+    if any(not group.approval.enough for groups in tables.values() for group in groups):
+        console.print(f"\n* Fewer than {ENOUGH} votes: too few to rank.", style="dim")
+
+
+def _table(title: str, groups: list[Group]) -> Table:
+    figures = (Column(name, justify="right", min_width=6) for name in ("Approval", "95% interval", "Up", "Down"))
+    table = Table(Column(f"By {title}", width=36, overflow="fold"), *figures, box=None, pad_edge=False)
+    for group in groups[:ROWS]:
+        approval = group.approval
+        name = _line(f"{group.name} ({group.detail})" if group.detail else group.name)
+        cells = approval.percent, approval.range, f"{approval.up:,}", f"{approval.down:,}"
+        table.add_row(Text(name if approval.enough else f"{name} *"), *cells, style=None if approval.enough else "dim")
+    if len(groups) > ROWS:
+        table.add_row(f"and {len(groups) - ROWS:,} more", style="dim")
+    return table
+
+
+def _show_reply(console: Console, reply: Row[Any]) -> None:
+    about = f"{moment(reply.created_at):%Y-%m-%d %H:%M} · {reply.channel} · {reply.user_emotion} → {reply.emotion}"
+    console.print(Text.assemble((f"\n{reply.down} down, {reply.up} up", "red"), (f" · {_line(about)}", "dim")))
+    for speaker, text in (("User", reply.question), (reply.persona, reply.text), ("Note", reply.note)):
+        if text:
+            console.print(Text.assemble((f"  {_line(speaker)}: ", "bold"), _line(text)))
+
+
+def _line(text: str, limit: int = 300) -> str:
+    line = printable(" ".join(anonymous(text).split()))
+    return line if len(line) <= limit else f"{line[:limit]}…"

@@ -1,0 +1,70 @@
+"""What the owner has asked to see, whether by a link or by command-line options."""
+
+import time
+from collections.abc import Mapping
+from datetime import UTC, date, datetime
+from typing import Annotated, Any
+from urllib.parse import urlencode
+
+from pydantic import BaseModel, ConfigDict, Field, ValidationError
+
+from db.ratings import Order, Selection, Show
+from db.summaries import DAY
+from mien.errors import UsageError
+from personas.emotion import Emotion
+
+Id = Annotated[int, Field(ge=-(2**63), lt=2**63)]
+Words = Annotated[str, Field(max_length=500, pattern=r"^[^\x00]*$")]
+
+
+class View(BaseModel):
+    """Filters, order and page. Dates are in UTC, and both ends are included."""
+
+    model_config = ConfigDict(frozen=True)
+
+    show: Show = "rated"
+    days: Annotated[int, Field(ge=1, le=100_000)] | None = None
+    since: date | None = None
+    until: date | None = None
+    server: Id | None = None
+    channel: Id | None = None
+    persona: Words | None = None
+    model: Words | None = None
+    user_emotion: Emotion | None = None
+    emotion: Emotion | None = None
+    reviewed: bool | None = None
+    search: Words | None = None
+    sort: Order = "newest"
+    page: Annotated[int, Field(ge=1, le=10**9)] = 1
+
+    @classmethod
+    def read(cls, given: Mapping[str, Any]) -> "View":
+        """Read a query string or options, in which a blank means any."""
+        try:
+            return cls(**{name: value for name, value in given.items() if value not in (None, "")})
+        except ValidationError as error:
+            cause = error.errors()[0]
+            hint = "Write it as YYYY-MM-DD" if cause["type"].startswith("date") else cause["msg"]
+            raise UsageError(f"Can't use {str(cause['input'])[:40]!r} for {cause['loc'][0]}. {hint}.") from None
+
+    @property
+    def filters(self) -> dict[str, Any]:
+        """Give the filters that are set."""
+        return self.model_dump(mode="json", exclude_defaults=True, exclude={"sort", "page"})
+
+    def selection(self) -> Selection:
+        starts = [_midnight(self.since)] if self.since else []
+        if self.days:
+            starts.append((time.time() // DAY - self.days + 1) * DAY)
+        period = {"since": max(starts, default=None), "until": _midnight(self.until) + DAY if self.until else None}
+        return Selection(**self.model_dump(mode="json", exclude={"days", "sort", "page"}) | period)
+
+    def link(self, path: str, **changes: Any) -> str:
+        """Give the address of this view at a path, with changes. It is the first page unless they say otherwise."""
+        kept = self.model_dump(mode="json", exclude_defaults=True, exclude={"page"}) | changes
+        query = urlencode({name: value for name, value in kept.items() if value is not None})
+        return f"{path}?{query}" if query else path
+
+
+def _midnight(day: date) -> float:
+    return datetime(day.year, day.month, day.day, tzinfo=UTC).timestamp()
