@@ -3,17 +3,19 @@
 import random
 import time
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 from sqlalchemy import Row
 from sqlalchemy.ext.asyncio import AsyncConnection
 
+from bot.errors import NoReply
 from bot.replier import Answer, Asker, Replier
 from db import history, posts, votes
 from db.engine import Database
-from db.places import Place
+from db.places import ChannelSettings, Place
 from nlg_server.schema import MAX_NAME, MAX_TEXT, Reply, ReplyRequest, Turn
+from personas.emotion import Emotion
 from personas.persona import Persona
 
 MAX_TURNS = 100
@@ -47,8 +49,7 @@ class Conversation:
     replier: Replier
     place: Place
     persona: Persona
-    emotion: str = "auto"
-    intensity: float | None = None
+    settings: ChannelSettings = field(default_factory=ChannelSettings)
 
     async def hear(self, user: User, text: str, *, wants_reply: bool = True, post_id: int | None = None) -> bool:
         """Store a user's message, unless its post is stored already. Tell whether it is new."""
@@ -67,9 +68,14 @@ class Conversation:
         """Give one reply to all the messages that await one, if the newest of them is fresh."""
         while question := await self._question():
             if question.created_at < time.time() - max_age:
-                await self.give_up(question)
-            elif said := await self._reply(question):
-                return said
+                await self._give_up(question)
+                continue
+            try:
+                if said := await self._reply(question):
+                    return said
+            except NoReply:
+                await self._give_up(question)
+                raise
         return None
 
     async def again(self, reply_id: int | None = None) -> Said | None:
@@ -105,11 +111,6 @@ class Conversation:
         async with self.database.writing() as tx:
             await history.discard(tx, said.id)
 
-    async def give_up(self, question: Row[Any] | None = None) -> None:
-        """Leave the messages up to this one, or all of them, in the history unanswered."""
-        async with self.database.writing() as tx:
-            await (history.settle(tx, question) if question else history.settle_channel(tx, self.place.channel_id))
-
     async def rate(self, user: User, value: int) -> bool:
         """Vote 1 or -1 on the last reply, and tell whether there is one."""
         async with self.database.writing() as tx:
@@ -140,6 +141,11 @@ class Conversation:
         async with self.database.reading() as connection:
             return await history.question(connection, self.place, self.persona.name)
 
+    async def _give_up(self, question: Row[Any]) -> None:
+        """Leave the messages up to this one in the history, unanswered."""
+        async with self.database.writing() as tx:
+            await history.settle(tx, question)
+
     async def _reply(self, question: Row[Any], avoid: Sequence[str] = (), replaces: int | None = None) -> Said | None:
         request = await self._request(question, avoid)
         answer = await self.replier.ask(request, Asker(question.conversation_id, question.user_id))
@@ -160,8 +166,8 @@ class Conversation:
             history=[
                 Turn(role=role, name=name, text=text, emotion=emotion) for _, role, name, text, emotion, _ in rows
             ],
-            emotion=self.emotion,
-            intensity=self.intensity,
+            emotion=self.settings.emotion,
+            intensity=self.settings.intensity,
             avoid=list(avoid),
         )
 
@@ -178,3 +184,8 @@ class Conversation:
 def storable(text: str, limit: int = MAX_TEXT) -> str:
     """Drop what a database or a request can't hold: NULs, halves of surrogate pairs, and excess length."""
     return text[:limit].replace("\0", "").encode(errors="replace").decode()
+
+
+def read_emotion(name: str) -> str:
+    """Read an emotion to pin, or "auto", as a person types it."""
+    return "auto" if name.strip().lower() == "auto" else Emotion.parse(name).value

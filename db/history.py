@@ -4,7 +4,7 @@ import time
 from collections.abc import Sequence
 from typing import Any
 
-from sqlalchemy import Row, bindparam, func, select
+from sqlalchemy import ColumnElement, Row, bindparam, exists, func, select
 from sqlalchemy.ext.asyncio import AsyncConnection
 
 from db import places
@@ -77,12 +77,17 @@ async def settle(tx: AsyncConnection, question: Row[Any]) -> None:
     await tx.execute(_SETTLE, {"conversation": question.conversation_id, "last": question.id})
 
 
+async def awaits_reply(connection: AsyncConnection, channel_id: int) -> bool:
+    return bool(await connection.scalar(select(exists().where(_awaiting_in(channel_id)))))
+
+
 async def settle_channel(tx: AsyncConnection, channel_id: int) -> None:
     """Stop every message in a channel from awaiting a reply."""
-    here = select(conversations.c.id).filter_by(channel_id=channel_id)
-    await tx.execute(
-        messages.update().where(_AWAITING_REPLY, messages.c.conversation_id.in_(here)).values(pending=False)
-    )
+    await tx.execute(messages.update().where(_awaiting_in(channel_id)).values(pending=False))
+
+
+def _awaiting_in(channel_id: int) -> ColumnElement[bool]:
+    return _AWAITING_REPLY & messages.c.conversation_id.in_(select(conversations.c.id).filter_by(channel_id=channel_id))
 
 
 async def turns(connection: AsyncConnection, conversation_id: int, limit: int, last: int = 2**62) -> list[Row[Any]]:

@@ -1,8 +1,9 @@
 """The personas that each server has made for itself."""
 
+import time
 from typing import Any
 
-from sqlalchemy import Row, bindparam, select
+from sqlalchemy import bindparam, select
 from sqlalchemy.ext.asyncio import AsyncConnection
 
 from db import places
@@ -10,11 +11,21 @@ from db.engine import upsert
 from db.places import Place
 from db.tables import channels, personas
 
-_FIND = select(personas).filter_by(server_id=bindparam("server"), key=bindparam("key"))
+_NAMED = (personas.c.server_id == bindparam("server")) & (personas.c.key == bindparam("key"))
+_DEFINITION = select(personas.c.definition).where(_NAMED)
+_SAVED_AT = select(personas.c.saved_at).where(_NAMED)
 
 
-async def find(connection: AsyncConnection, server_id: int, name: str) -> Row[Any] | None:
-    return (await connection.execute(_FIND, {"server": server_id, "key": name.casefold()})).first()
+async def definition(connection: AsyncConnection, server_id: int, name: str) -> dict[str, Any] | None:
+    return await connection.scalar(_DEFINITION, {"server": server_id, "key": name.casefold()})
+
+
+async def saved_at(connection: AsyncConnection, server_id: int, name: str) -> float:
+    return await connection.scalar(_SAVED_AT, {"server": server_id, "key": name.casefold()}) or 0
+
+
+async def avatar(connection: AsyncConnection, server_id: int, name: str) -> bytes | None:
+    return await connection.scalar(select(personas.c.avatar).filter_by(server_id=server_id, key=name.casefold()))
 
 
 async def names(connection: AsyncConnection, server_id: int) -> list[str]:
@@ -25,7 +36,7 @@ async def save(tx: AsyncConnection, place: Place, definition: dict[str, Any], av
     """Add a persona, or replace the one with its name."""
     await places.configure_server(tx, place)
     key = {"server_id": place.server_id, "key": definition["name"].casefold()}
-    await upsert(tx, personas, key, name=definition["name"], definition=definition, avatar=avatar)
+    await upsert(tx, personas, key, name=definition["name"], definition=definition, saved_at=time.time(), avatar=avatar)
 
 
 async def delete(tx: AsyncConnection, server_id: int, name: str) -> int:

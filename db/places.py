@@ -58,9 +58,10 @@ async def settings(connection: AsyncConnection, place: Place) -> ChannelSettings
 
 async def configure_server(tx: AsyncConnection, place: Place, **changes: Any) -> None:
     """Record a server under its present name, with any changes to its settings."""
-    values = {"name": place.server_name, "user_id": place.user_id, "bot_id": place.bot_id, **changes}
+    values = {"name": place.server_name, "bot_id": place.bot_id, **changes}
     if not (await tx.execute(servers.update().filter_by(id=place.server_id).values(values))).rowcount:
-        await tx.execute(servers.insert(), {"id": place.server_id, "created_at": time.time(), **values})
+        fixed = {"id": place.server_id, "user_id": place.user_id, "created_at": time.time()}
+        await tx.execute(servers.insert(), fixed | values)
 
 
 async def configure(tx: AsyncConnection, place: Place, **changes: Any) -> None:

@@ -7,6 +7,7 @@ from sqlalchemy import Row, bindparam, exists, func, select
 from sqlalchemy.ext.asyncio import AsyncConnection
 
 from db import history
+from db.places import TERMINAL
 from db.tables import WORTH_KEEPING, channels, conversations, messages, posts, replies
 
 _MESSAGE_ID = select(posts.c.message_id).filter_by(id=bindparam("post"))
@@ -27,8 +28,18 @@ async def reply(connection: AsyncConnection, post_id: int) -> Row[Any] | None:
     return (await connection.execute(query)).first()
 
 
-async def is_bots(connection: AsyncConnection, post_id: int) -> bool:
-    return await connection.scalar(select(messages.c.role).join(posts).where(posts.c.id == post_id)) == "bot"
+async def role(connection: AsyncConnection, post_id: int) -> str | None:
+    """Tell whose message a post shows, if it is stored."""
+    return await connection.scalar(select(messages.c.role).join(posts).where(posts.c.id == post_id))
+
+
+async def last_reply_id(connection: AsyncConnection, channel_id: int) -> int | None:
+    """Find the reply that a channel shows last, whichever persona gave it."""
+    shown = select(replies.c.id).join(messages, messages.c.id == replies.c.id).join(posts)
+    newest = shown.where(messages.c.conversation_id == conversations.c.id).order_by(messages.c.id.desc()).limit(1)
+    return await connection.scalar(
+        select(func.max(newest.scalar_subquery())).where(conversations.c.channel_id == channel_id)
+    )
 
 
 async def edit(tx: AsyncConnection, post_id: int, **values: str) -> bool:
@@ -57,20 +68,18 @@ async def delete_channel(tx: AsyncConnection, channel_id: int) -> None:
     await tx.execute(posts.delete().where(posts.c.message_id.in_(select(messages.c.id).where(there))))
 
 
-async def active_channels(connection: AsyncConnection, since: float) -> list[Row[Any]]:
-    """List the channels with posts since a time, the most recently used first."""
-    query = select(channels.c.id, channels.c.server_id).select_from(posts.join(messages).join(conversations))
-    query = query.join(channels).where(messages.c.created_at >= since).group_by(channels.c.id, channels.c.server_id)
-    return list(await connection.execute(query.order_by(func.max(messages.c.created_at).desc())))
+async def active_channels(connection: AsyncConnection, since: float) -> list[int]:
+    """List the Discord channels with messages since a time, the most recently used first."""
+    query = select(conversations.c.channel_id).join(messages).group_by(conversations.c.channel_id)
+    query = query.where(messages.c.created_at >= since, conversations.c.channel_id != TERMINAL.channel_id)
+    return list(await connection.scalars(query.order_by(func.max(messages.c.created_at).desc())))
 
 
-async def recent(connection: AsyncConnection, channel_id: int, since: float, limit: int) -> list[Row[Any]]:
-    """List a channel's latest posts, newest first, each with its message's role, text and time."""
-    query = select(posts.c.id, messages.c["role", "text", "created_at"]).select_from(
-        posts.join(messages).join(conversations)
-    )
+async def recent(connection: AsyncConnection, channel_id: int, since: float, limit: int) -> list[int]:
+    """List a channel's latest posts."""
+    query = select(posts.c.id).select_from(posts.join(messages).join(conversations))
     query = query.where(conversations.c.channel_id == channel_id, messages.c.created_at >= since)
-    return list(await connection.execute(query.order_by(messages.c.id.desc()).limit(limit)))
+    return list(await connection.scalars(query.order_by(messages.c.id.desc()).limit(limit)))
 
 
 async def undelivered(connection: AsyncConnection, channel_id: int) -> list[Row[Any]]:

@@ -72,6 +72,7 @@ personas = Table(
     Column("key", Text, primary_key=True),  # The name, case-folded.
     Column("name", Text, nullable=False),
     Column("definition", JSON, nullable=False),
+    Column("saved_at", Double, nullable=False),
     Column("avatar", LargeBinary),
 )
 

@@ -6,14 +6,16 @@ import sys
 
 import typer
 
+from bot.errors import BotError
 from db.errors import DatabaseError
-from mien.commands import persona, ratings, serve
+from mien.commands import bot, chat, persona, rasa, ratings, serve
 from mien.errors import UsageError
 from nlg_server.errors import SetupError
 from personas.errors import PersonaError
 
 # These carry one line that says what to do, and are shown without a traceback.
 EXPECTED_ERRORS = (
+    BotError,
     DatabaseError,
     PersonaError,
     SetupError,
@@ -21,8 +23,11 @@ EXPECTED_ERRORS = (
 )
 
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
+app.command()(chat.chat)
+app.command()(bot.bot)
 app.command()(serve.serve)
 app.add_typer(persona.app, name="persona")
+app.add_typer(rasa.app, name="rasa")
 app.add_typer(ratings.app, name="ratings")
 
 

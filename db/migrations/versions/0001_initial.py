@@ -56,6 +56,7 @@ def upgrade() -> None:
         sa.Column("key", sa.Text(), nullable=False),
         sa.Column("name", sa.Text(), nullable=False),
         sa.Column("definition", sa.JSON(), nullable=False),
+        sa.Column("saved_at", sa.Double(), nullable=False),
         sa.Column("avatar", sa.LargeBinary()),
         sa.ForeignKeyConstraint(["server_id"], ["servers.id"], name="fk_personas_server_id", ondelete="CASCADE"),
         sa.PrimaryKeyConstraint("server_id", "key", name="pk_personas"),

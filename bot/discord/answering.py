@@ -1,0 +1,148 @@
+"""Taking each channel's turn: wait for the burst to end, queue fairly, get the reply, post it."""
+
+import asyncio
+import time
+from collections.abc import Awaitable, Callable, Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass
+from functools import partial
+from typing import TYPE_CHECKING
+
+from bot.conversation import Conversation, Said
+from bot.discord.channels import Channel
+from bot.discord.locks import Locks
+from bot.discord.troubles import DISCORD_TROUBLE, log_trouble
+from bot.errors import NoReply, ServerDown
+from db import history
+from db.errors import DatabaseError
+
+if TYPE_CHECKING:
+    from bot.discord.client import MienBot
+
+Ask = Callable[[Conversation], Awaitable[Said | None]]
+LONGEST_BURST = 4  # In multiples of the wait, so that a busy channel is answered too.
+TYPING_EVERY = 8
+DOWN_NOTICE = "I can't reply just now. Your message is kept, and I'll answer if I'm back in a moment."
+FAILED_NOTICE = "I couldn't come up with a reply to that."
+
+
+@dataclass
+class _Work:
+    """All that a channel is owed. It doesn't grow with the number of messages, so a flood builds no queue."""
+
+    first_at: float | None = None
+    last_at: float = 0
+    retry_id: int | None = None
+
+
+class Answering:
+    """One worker for each busy channel, which keeps its replies in order."""
+
+    def __init__(self, bot: "MienBot") -> None:
+        self._bot = bot
+        self._work: dict[int, _Work] = {}
+        self._slots = asyncio.Semaphore(bot.options.parallel)
+        self._server_slots = Locks(bot.options.parallel)  # A server with many busy channels can't fill the queue.
+        self._told_of_failure: set[int] = set()
+
+    def answer(self, channel: Channel) -> None:
+        """Answer a channel's waiting messages, once they stop coming."""
+        work = self._work_for(channel)
+        work.last_at = time.monotonic()
+        work.first_at = work.first_at or work.last_at
+
+    def retry(self, channel: Channel, reply_id: int) -> None:
+        """Swap a reply for another, if it is still the last when its turn comes."""
+        self._work_for(channel).retry_id = reply_id
+
+    def _work_for(self, channel: Channel) -> _Work:
+        if channel.id not in self._work:
+            self._work[channel.id] = _Work()
+            self._bot.spawn(self._serve(channel, self._work[channel.id]))
+        return self._work[channel.id]
+
+    async def _serve(self, channel: Channel, work: _Work) -> None:
+        try:
+            while work.first_at or work.retry_id:
+                if reply_id := work.retry_id:
+                    work.retry_id = None
+                    await self._turn(channel, partial(Conversation.again, reply_id=reply_id))
+                else:
+                    await self._end_of_burst(work)
+                    if not await self._turn(channel, partial(Conversation.answer, max_age=self._bot.options.max_age)):
+                        await asyncio.sleep(self._bot.options.retry_wait)
+                        self.answer(channel)
+        finally:
+            del self._work[channel.id]
+
+    async def _end_of_burst(self, work: _Work) -> None:
+        wait = self._bot.options.burst_wait
+        latest = (work.first_at or 0) + wait * LONGEST_BURST
+        while (left := min(work.last_at + wait, latest) - time.monotonic()) > 0:  # noqa: ASYNC110
+            await asyncio.sleep(left)
+        work.first_at = None
+
+    async def _turn(self, channel: Channel, ask: Ask) -> bool:
+        """Get and post one reply. Give False if it should be tried again."""
+        try:
+            if conversation := await self._bot.conversation(channel):
+                await self._reply(channel, conversation, ask)
+            else:
+                await self._give_up(channel)
+        except (ServerDown, DatabaseError) as error:
+            await self._tell_once(channel, error, DOWN_NOTICE)
+            return False
+        except NoReply as error:
+            await self._tell_once(channel, error, FAILED_NOTICE)
+        return True
+
+    async def _reply(self, channel: Channel, conversation: Conversation, ask: Ask) -> None:
+        with self._typing(channel):
+            async with self._server_slots[conversation.place.server_id], self._slots:
+                said = await ask(conversation)
+        if not said:
+            return
+        self._told_of_failure.discard(channel.id)
+        async with self._bot.in_order[channel.id]:  # A reaction to the post must find it stored.
+            if await self._still_wanted(conversation, said):
+                await self._bot.speaker.say(channel, conversation, said)
+                self._bot.intake.originals.mark_answered(channel.id)
+            else:
+                await conversation.discard(said)
+
+    async def _still_wanted(self, conversation: Conversation, said: Said) -> bool:
+        """Tell whether nothing has happened, while a reply was being written, that forbids posting it."""
+        now = await self._bot.settings(conversation.place)
+        if not now.enabled or now.paused or now.persona != conversation.settings.persona:
+            return False
+        async with self._bot.database.reading() as connection:
+            return await history.message(connection, said.id) is not None
+
+    async def _give_up(self, channel: Channel) -> None:
+        async with self._bot.database.writing() as tx:
+            await history.settle_channel(tx, channel.id)
+
+    async def _tell_once(self, channel: Channel, error: Exception, notice: str) -> None:
+        if channel.id not in self._told_of_failure:
+            self._told_of_failure.add(channel.id)
+            log_trouble(error)
+            await self._bot.speaker.notify(channel, notice)
+
+    @contextmanager
+    def _typing(self, channel: Channel) -> Iterator[None]:
+        """Show the typing indicator. The library's own would make the reply wait for it, and fail with it."""
+        done = asyncio.Event()
+
+        async def keep_typing() -> None:
+            while not done.is_set():
+                with suppress(*DISCORD_TROUBLE):
+                    await channel.typing()
+                with suppress(TimeoutError):
+                    await asyncio.wait_for(done.wait(), TYPING_EVERY)
+
+        if channel.id not in self._told_of_failure:
+            self._bot.spawn(keep_typing())
+        try:
+            yield
+        finally:
+            done.set()

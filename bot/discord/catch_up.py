@@ -1,0 +1,135 @@
+"""Picking up what happened to stored messages while the bot was away. Nothing new is read into the history."""
+
+import logging
+import time
+from typing import TYPE_CHECKING, Any
+
+import discord
+from sqlalchemy import Row
+
+from bot.discord import reactions
+from bot.discord.channels import Channel, permissions
+from bot.discord.speaker import pieces
+from bot.discord.troubles import DISCORD_TROUBLE, log_trouble
+from db import history, places, posts, privacy, votes
+from db.votes import Thumb
+
+if TYPE_CHECKING:
+    from bot.discord.client import MienBot
+
+log = logging.getLogger(__name__)
+RECENT = 7 * 24 * 3600
+MAX_POSTS = 100
+MAX_FETCHED = 500
+UNKNOWN_CHANNEL = 10003
+
+
+async def catch_up(bot: "MienBot") -> None:
+    """Forget the servers that removed the bot, then go through the recently used channels."""
+    assert bot.user
+    async with bot.database.reading() as connection:
+        joined = await places.joined_by(connection, bot.user.id)
+        active = await posts.active_channels(connection, time.time() - RECENT)
+    for server_id in joined:
+        if not bot.get_guild(server_id):  # One that is only unavailable is still listed.
+            await privacy.request(bot.database, "forget-server", server_id)
+    for channel_id in active:
+        try:
+            await _channel(bot, channel_id)
+        except DISCORD_TROUBLE as error:
+            log_trouble(error)
+    log.info("Caught up on %d channels.", len(active))
+
+
+async def _channel(bot: "MienBot", channel_id: int) -> None:
+    try:
+        channel = bot.get_channel(channel_id) or await bot.fetch_channel(channel_id)
+    except discord.NotFound as error:
+        if error.code == UNKNOWN_CHANNEL:
+            async with bot.database.writing() as tx:
+                await posts.delete_channel(tx, channel_id)
+        return
+    if not isinstance(channel, Channel) or (channel.guild and channel.guild.unavailable):
+        return
+    found: dict[int, discord.Message] = {}
+    async with bot.in_order[channel_id]:
+        # Without this permission Discord lists no messages, which would look as if all had been deleted.
+        if permissions(channel).read_message_history:
+            found = await _follow_changes(bot, channel)
+        unanswered = await _recover_replies(bot, channel, found)
+    if unanswered:
+        bot.answering.answer(channel)
+    for message in found.values():
+        await _recount(bot, message)
+
+
+async def _follow_changes(bot: "MienBot", channel: Channel) -> dict[int, discord.Message]:
+    """Apply edits and deletions, and give the messages that are still there."""
+    async with bot.database.reading() as connection:
+        stored = await posts.recent(connection, channel.id, time.time() - RECENT, MAX_POSTS)
+    if not stored:
+        return {}
+    after = discord.Object(min(stored) - 1)
+    found = {message.id: message async for message in channel.history(limit=MAX_FETCHED, after=after)}
+    seen_up_to = max(found) if len(found) == MAX_FETCHED else max(stored)
+    if gone := {post_id for post_id in stored if post_id <= seen_up_to and post_id not in found}:
+        await bot.intake.deleted(gone)
+    for message in found.values():
+        await bot.intake.edited(message)
+    return found
+
+
+async def _recover_replies(bot: "MienBot", channel: Channel, found: dict[int, discord.Message]) -> bool:
+    """Deal with replies that were stored as the bot stopped, and tell whether any message awaits one."""
+    async with bot.database.writing() as tx:
+        for reply in await posts.undelivered(tx, channel.id):
+            unrecorded = [
+                each for each in found.values() if _shows(bot, each, reply) and not await posts.role(tx, each.id)
+            ]
+            if unrecorded:
+                await history.deliver(tx, reply.id, [message.id for message in unrecorded])
+            else:
+                await posts.take_back(tx, reply)
+        return await history.awaits_reply(tx, channel.id)
+
+
+def _shows(bot: "MienBot", message: discord.Message, reply: Row[Any]) -> bool:
+    ours = message.author == bot.user or (message.webhook_id and message.application_id == bot.application_id)
+    later = message.created_at.timestamp() > reply.created_at - 60  # Discord's clock may differ from ours.
+    return bool(ours) and later and message.content.startswith(tuple(pieces(reply.text)))
+
+
+async def _recount(bot: "MienBot", message: discord.Message) -> None:
+    """Make the stored thumbs on a post match Discord's, asking who reacted only where anyone has."""
+    if not message.author.bot:
+        return
+    async with bot.in_order[message.channel.id]:
+        async with bot.database.reading() as connection:
+            if not await posts.reply(connection, message.id):
+                return
+            stored = await votes.thumbs(connection, message.id)
+        emojis = {thumb.emoji for thumb in stored} | {
+            str(each.emoji) for each in message.reactions if each.count > each.me
+        }
+        if not any(map(reactions.vote_value, emojis)):
+            return
+        fresh = await message.channel.fetch_message(message.id)  # The listing may be older than a live event.
+        thumbs = {thumb for reaction in fresh.reactions for thumb in await _thumbs(reaction)}
+        await reactions.update(bot, message.id, lambda _: thumbs, message.created_at.timestamp())
+
+
+async def _thumbs(reaction: discord.Reaction) -> list[Thumb]:
+    emoji = str(reaction.emoji)
+    if not (value := reactions.vote_value(emoji)):
+        return []
+    counts = {
+        discord.ReactionType.normal: reaction.normal_count - reaction.me,
+        discord.ReactionType.burst: reaction.burst_count,
+    }
+    return [
+        Thumb(user.id, emoji, kind is discord.ReactionType.burst, value)
+        for kind, count in counts.items()
+        if count
+        async for user in reaction.users(type=kind)
+        if not user.bot
+    ]

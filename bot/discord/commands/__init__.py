@@ -1,0 +1,1 @@
+"""Slash commands. `tree` lists them all."""

@@ -1,0 +1,89 @@
+"""What every command needs: where it is, who may use it, and a way to answer."""
+
+from typing import TYPE_CHECKING
+
+import discord
+from discord import app_commands
+
+from bot.conversation import Conversation
+from bot.discord.channels import Channel, Configurable, place_of
+from bot.discord.markdown import escaped
+from bot.discord.splitting import split
+from bot.discord.troubles import log_trouble
+from bot.errors import BotError
+from db.places import Place
+from personas.errors import PersonaError
+
+if TYPE_CHECKING:
+    from bot.discord.client import MienBot
+
+    Interaction = discord.Interaction[MienBot]
+else:
+    Interaction = discord.Interaction
+
+Target = discord.TextChannel | discord.ForumChannel | discord.VoiceChannel | None
+TARGET_HELP = "Another channel, or a forum. This channel if left out"
+MAX_CHOICES = 25
+
+
+class Refusal(BotError):
+    """A command that can't be carried out, with the reason for the person who gave it."""
+
+
+def channel_of(interaction: Interaction) -> Channel:
+    if not isinstance(interaction.channel, Channel):
+        raise Refusal("That doesn't work in this kind of channel.")
+    return interaction.channel
+
+
+def here(interaction: Interaction) -> Place:
+    return place_of(channel_of(interaction), interaction.user.id)
+
+
+def managed_channel(interaction: Interaction, target: Target = None) -> tuple[Configurable, Place]:
+    """Give the channel that a command changes, if the person may change it. Direct messages are their own."""
+    if isinstance(interaction.user, discord.Member):
+        held = target.permissions_for(interaction.user) if target else interaction.permissions
+        if not held.manage_channels:
+            raise Refusal("You need the Manage Channels permission in that channel.")
+    channel = target or channel_of(interaction)
+    return channel, place_of(channel, interaction.user.id)
+
+
+def managed_server(interaction: Interaction) -> Place:
+    """Give the place of a command that changes the whole server, for which rights over one channel aren't enough."""
+    if isinstance(interaction.user, discord.Member) and not interaction.user.guild_permissions.manage_channels:
+        raise Refusal("You need the Manage Channels permission for the whole server.")
+    return here(interaction)
+
+
+async def conversation_here(interaction: Interaction) -> Conversation:
+    if conversation := await interaction.client.conversation(channel_of(interaction), interaction.user.id):
+        return conversation
+    raise Refusal("No persona is active here. Someone with Manage Channels can use /persona set, or /resume.")
+
+
+async def respond(interaction: Interaction, text: str, *files: discord.File) -> None:
+    """Answer so that only the person who asked sees it."""
+    for piece in split(text):
+        send = interaction.followup.send if interaction.response.is_done() else interaction.response.send_message
+        await send(piece, ephemeral=True, suppress_embeds=True, files=files or discord.utils.MISSING)
+        files = ()
+
+
+async def explain(interaction: Interaction, error: BaseException, *files: discord.File) -> None:
+    """Tell the person why a command failed."""
+    if isinstance(error, Refusal | PersonaError):
+        await respond(interaction, escaped(str(error)), *files)
+    else:
+        log_trouble(error)
+        await respond(interaction, "That didn't work. The bot's operator can see why in its log.", *files)
+
+
+def choices(names: list[str], typed: str) -> list[app_commands.Choice[str]]:
+    """Offer the names that hold what was typed, those that start with it first."""
+    typed = typed.strip().casefold()
+    found = sorted(
+        (name for name in names if typed in name.casefold()), key=lambda n: not n.casefold().startswith(typed)
+    )
+    return [app_commands.Choice(name=name, value=name) for name in found[:MAX_CHOICES]]

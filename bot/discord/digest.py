@@ -1,0 +1,40 @@
+"""A server's ratings in a few lines, for /stats and the weekly digest."""
+
+import time
+from typing import TYPE_CHECKING
+
+from bot.discord.channels import Channel
+from bot.discord.markdown import escaped
+from bot.jobs import DAY
+from db import places, votes
+from db.engine import Database
+
+if TYPE_CHECKING:
+    from bot.discord.client import MienBot
+
+MAX_PERSONAS = 10
+
+
+async def summary(database: Database, server_id: int, days: int) -> tuple[str, bool]:
+    """Give the text, and whether there were any votes."""
+    since = time.time() - days * DAY
+    async with database.reading() as connection:
+        count = await votes.reply_count(connection, server_id, since)
+        rated = await votes.by_persona(connection, server_id, since)
+    lines = [
+        f"- {escaped(persona)}: 👍 {up:,}, 👎 {down:,} ({up / (up + down):.0%} up)"
+        for persona, up, down in rated[:MAX_PERSONAS]
+    ]
+    heading = f"**Replies here in the last {days} days: {count:,}**"
+    return "\n".join([heading, *(lines or ["No votes yet. React to a reply with 👍 or 👎."])]), bool(rated)
+
+
+async def send_all(bot: "MienBot") -> None:
+    """Post the week's ratings where a server asked for them. A week without votes gets no post."""
+    await bot.wait_until_ready()
+    async with bot.database.reading() as connection:
+        wanted = await places.digest_channels(connection)
+    for server_id, channel_id in wanted:
+        text, any_votes = await summary(bot.database, server_id, 7)
+        if any_votes and isinstance(channel := bot.get_channel(channel_id), Channel):
+            await bot.speaker.notify(channel, text)

@@ -1,0 +1,81 @@
+"""Everything that the bot posts in a channel. The client's `allowed_mentions` keeps all of it from pinging."""
+
+from contextlib import suppress
+from typing import TYPE_CHECKING
+
+import discord
+
+from bot.conversation import Conversation, Said
+from bot.discord.channels import Channel, permissions
+from bot.discord.markdown import escaped, unmasked
+from bot.discord.reactions import AGAIN, DOWN, UP
+from bot.discord.splitting import split
+from bot.discord.troubles import DISCORD_TROUBLE, log_trouble
+from bot.discord.webhooks import Webhooks
+from bot.signs import ai_notice, sign
+
+if TYPE_CHECKING:
+    from bot.discord.client import MienBot
+
+
+class Speaker:
+    def __init__(self, bot: "MienBot") -> None:
+        self._bot = bot
+        self.webhooks = Webhooks(bot)
+
+    async def say(self, channel: Channel, conversation: Conversation, said: Said) -> None:
+        """Post a persona's message, and record the posts that show it."""
+        name, post_ids = conversation.persona.name, []
+        try:
+            for piece in pieces(said.text, _footer(name, said)):
+                post_ids.append(await self._post(channel, name, piece))
+        except DISCORD_TROUBLE as error:
+            log_trouble(error)
+        if not post_ids:
+            await conversation.discard(said)
+            return
+        replaced = await conversation.delivered(said, post_ids)
+        if said.answer:
+            self._bot.spawn(self._offer_reactions(channel, post_ids[-1], said.answer.reply.kind))
+        for post_id in replaced:
+            await self._delete(channel, post_id)
+
+    async def notify(self, channel: Channel, text: str) -> None:
+        """Post as the bot itself, outside any conversation."""
+        try:
+            for piece in split(text):
+                await channel.send(piece, suppress_embeds=True)
+        except DISCORD_TROUBLE as error:
+            log_trouble(error)
+
+    async def _post(self, channel: Channel, name: str, text: str) -> int:
+        as_persona = await self.webhooks.send(channel, name, content=text, suppress_embeds=True)
+        return as_persona or (await channel.send(text, suppress_embeds=True)).id
+
+    async def _delete(self, channel: Channel, post_id: int) -> None:
+        try:
+            if not await self.webhooks.delete(channel, post_id):
+                await channel.get_partial_message(post_id).delete()
+        except DISCORD_TROUBLE as error:
+            log_trouble(error)
+
+    async def _offer_reactions(self, channel: Channel, post_id: int, kind: str) -> None:
+        held = permissions(channel)
+        if kind == "crisis" or not (held.add_reactions and held.read_message_history):
+            return
+        with suppress(discord.NotFound, discord.Forbidden):  # Deleted already, or the other person blocks the bot.
+            for emoji in (UP, DOWN) if kind == "disclosure" else (UP, DOWN, AGAIN):
+                await channel.get_partial_message(post_id).add_reaction(emoji)
+
+
+def pieces(text: str, footer: str = "") -> list[str]:
+    """Give the posts that show a persona's text."""
+    return split(unmasked(text), footer)
+
+
+def _footer(name: str, said: Said) -> str:
+    """Write the small print. It names the persona, since the post may go out under the bot's name."""
+    parts = [f"{ai_notice(escaped(name))} See /privacy" if said.disclose else escaped(name)]
+    if said.answer:
+        parts.append(sign(said.answer.reply.emotion))
+    return f"-# {' · '.join(parts)}"

@@ -1,0 +1,156 @@
+"""The chat in a terminal, or on piped lines."""
+
+import re
+import sys
+import time
+from collections.abc import Awaitable, Callable
+from contextlib import nullcontext
+from dataclasses import replace
+
+from rich.console import Console
+from rich.text import Text
+
+from bot.conversation import DISCLOSE_EVERY, Conversation, Said, User, read_emotion
+from bot.errors import BotError, ServerDown
+from bot.signs import ai_notice, sign
+from nlg_server.schema import MAX_TEXT
+from personas.errors import PersonaError
+from personas.library import Library
+
+YOU = User(0)
+RECAP_TURNS = 6
+HELP = """\
+/up, /down           rate the last reply
+/again               swap it for another
+/emotion NAME|auto   pin the emotion of the replies, or let it follow yours
+/persona [NAME|FILE] list the personas, or talk to another
+/reset               start afresh
+/quit                leave; the conversation resumes next time
+//text               send a message that starts with /"""
+
+_CONTROLS = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
+
+
+class TerminalChat:
+    """Takes lines and prints replies. When piped, standard output holds only the replies and their emotions."""
+
+    def __init__(self, conversation: Conversation, library: Library, *, interactive: bool) -> None:
+        self._conversation = conversation
+        self._library = library
+        self._interactive = interactive
+        self._disclosed_at = 0.0
+        self._out = Console(soft_wrap=not sys.stdout.isatty())
+        self._aside = self._out if interactive else Console(stderr=True, soft_wrap=True)
+        self._commands: dict[str, Callable[[str], Awaitable[None]]] = {
+            "up": lambda _: self._rate(1),
+            "down": lambda _: self._rate(-1),
+            "again": self._again,
+            "emotion": self._emotion,
+            "persona": self._persona,
+            "reset": self._reset,
+            "help": self._help,
+        }
+
+    async def open(self) -> None:
+        """Introduce the persona, then recap the conversation or greet."""
+        self._disclose()
+        if not self._interactive:
+            return
+        self._note("/help lists the commands.")
+        for turn in await self._conversation.turns(RECAP_TURNS):
+            self._note(f"{turn.name or 'you'}: {turn.text}")
+        if greeting := await self._conversation.greet(YOU):
+            await self._show(greeting)
+
+    async def take(self, line: str) -> bool:
+        """Act on one line, and tell whether to go on."""
+        line = line.strip()
+        if line.lower() in ("/quit", "/exit"):
+            return False
+        try:
+            if line.startswith("/") and not line.startswith("//"):
+                name, _, argument = line[1:].partition(" ")
+                await self._commands.get(name.lower(), self._unknown)(argument.strip())
+            elif line:
+                await self._send(line.removeprefix("/"))
+        except PersonaError as error:
+            self._note(str(error), "red")
+        except BotError as error:
+            if not self._interactive:
+                raise
+            self._note(
+                f"{error} Your message is kept: /again retries." if isinstance(error, ServerDown) else str(error), "red"
+            )
+        return True
+
+    async def _send(self, text: str) -> None:
+        if len(text) > MAX_TEXT:
+            self._note(f"That message is too long: the limit is {MAX_TEXT:,} characters.", "red")
+            return
+        await self._conversation.hear(YOU, text)
+        await self._await_reply(self._conversation.answer())
+
+    async def _again(self, _: str) -> None:
+        conversation = self._conversation
+        if not await self._await_reply(conversation.answer()) and not await self._await_reply(conversation.again()):
+            self._note("There is no reply that can be swapped.")
+
+    async def _await_reply(self, work: Awaitable[Said | None]) -> bool:
+        typing = Text(_plain(f"{self._conversation.persona.name} is typing"), "dim")
+        with self._out.status(typing) if self._interactive else nullcontext():
+            said = await work
+        if said:
+            await self._show(said)
+        return said is not None
+
+    async def _show(self, said: Said) -> None:
+        await self._conversation.delivered(said)
+        if self._disclosed_at < time.time() - DISCLOSE_EVERY:
+            self._disclose()
+        name = _plain(self._conversation.persona.name)
+        self._out.print(Text.assemble((f"{name}: ", "bold cyan"), _plain(said.text)))
+        if said.answer:
+            reply, read = said.answer.reply, said.answer.reply.user_emotion
+            emotions = f"  you: {sign(read.label)} ({read.confidence:.0%}) | {name}: {sign(reply.emotion)}"
+            self._out.print(Text(emotions, "dim"))
+        if self._interactive:
+            self._out.print()
+
+    async def _rate(self, value: int) -> None:
+        rated = await self._conversation.rate(YOU, value)
+        self._note(f"Rated {'up' if value > 0 else 'down'}." if rated else "There is no reply to rate yet.")
+
+    async def _emotion(self, name: str) -> None:
+        if name:
+            settings = replace(self._conversation.settings, emotion=read_emotion(name))
+            self._conversation = replace(self._conversation, settings=settings)
+        self._note(f"Emotion: {self._conversation.settings.emotion}.")
+
+    async def _persona(self, name: str) -> None:
+        if name:
+            self._conversation = replace(self._conversation, persona=self._library.resolve(name))
+            await self.open()
+        else:
+            self._note(f"This is {self._conversation.persona.name}. Personas: {', '.join(self._library.names())}.")
+
+    async def _reset(self, _: str) -> None:
+        await self._conversation.reset()
+        self._note("Starting afresh.")
+
+    async def _help(self, _: str) -> None:
+        self._note(HELP)
+
+    async def _unknown(self, _: str) -> None:
+        self._note("Unknown command. /help lists them.", "red")
+
+    def _disclose(self) -> None:
+        self._disclosed_at = time.time()
+        self._note(ai_notice(self._conversation.persona.name))
+
+    def _note(self, text: str, style: str = "dim") -> None:
+        self._aside.print(Text(_plain(text), style))
+
+
+def _plain(text: str) -> str:
+    """Drop the control characters with which text could drive the terminal."""
+    return _CONTROLS.sub("", text)

@@ -1,0 +1,65 @@
+"""`mien chat`."""
+
+import io
+import sys
+from contextlib import AsyncExitStack, ExitStack, suppress
+from typing import TYPE_CHECKING, Annotated
+
+from mien.options import Device, Model, Server, option
+
+if TYPE_CHECKING:
+    from asyncio import Runner
+
+    from bot.terminal import TerminalChat
+
+
+def chat(
+    persona: Annotated[str | None, option("persona", "A persona's name, or a persona file.")] = None,
+    emotion: Annotated[str, option("emotion", "The emotion of every reply, or auto to fit yours.")] = "auto",
+    intensity: Annotated[float | None, option("intensity", "How strongly it shows.", min=0, max=1)] = None,
+    server: Server = None,
+    model: Model = "default",
+    device: Device = "auto",
+) -> None:
+    """Chat with a persona in the terminal, or on piped lines."""
+    import asyncio
+
+    from bot.conversation import Conversation, read_emotion
+    from bot.direct import direct_replier
+    from bot.terminal import TerminalChat
+    from db.opening import open_database
+    from db.places import TERMINAL, ChannelSettings
+    from mien.connect import server_address
+    from mien.settings import load_settings
+    from personas.library import DEFAULT_PERSONA, Library
+
+    settings = load_settings()
+    library = Library(settings.personas)
+    character = library.resolve(persona or DEFAULT_PERSONA)
+    voice = ChannelSettings(emotion=read_emotion(emotion), intensity=intensity)
+    # The event loop runs for one line at a time, so that the prompt has the main thread, with editing and Ctrl+C.
+    with ExitStack() as stack:
+        runner, resources = stack.enter_context(asyncio.Runner()), AsyncExitStack()
+        stack.callback(lambda: runner.run(resources.aclose()))
+        database = runner.run(resources.enter_async_context(open_database(settings.database)))
+        address = stack.enter_context(server_address(settings, server, model, device))
+        replier = runner.run(resources.enter_async_context(direct_replier(address, settings.token)))
+        conversation = Conversation(database, replier, TERMINAL, character, voice)
+        _tolerate_any_text()
+        _talk(runner, TerminalChat(conversation, library, interactive=sys.stdin.isatty()))
+
+
+def _talk(runner: "Runner", terminal: "TerminalChat") -> None:
+    if sys.stdin.isatty():
+        with suppress(ImportError):  # Windows has none, and edits lines by itself.
+            import readline  # noqa: F401
+    runner.run(terminal.open())
+    with suppress(EOFError):
+        while runner.run(terminal.take(input("you: " if sys.stdin.isatty() else ""))):
+            pass
+
+
+def _tolerate_any_text() -> None:
+    for stream in (sys.stdin, sys.stdout):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors="replace")
