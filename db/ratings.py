@@ -4,7 +4,7 @@ from collections.abc import AsyncIterator, Sequence
 from dataclasses import dataclass
 from typing import Any, Literal
 
-from sqlalchemy import CTE, ColumnElement, Row, Select, func, or_, select, tuple_
+from sqlalchemy import CTE, ColumnElement, Row, Select, exists, func, or_, select, tuple_
 from sqlalchemy.ext.asyncio import AsyncConnection
 
 from db.engine import Database
@@ -131,5 +131,5 @@ def _mentions(words: str) -> ColumnElement[bool]:
         return or_(*(text.like(pattern, escape="/") for pattern in patterns))
 
     said = messages.alias("said")
-    texts = [select(said.c.text).where(said.c.id == key).correlate(replies) for key in replies.c["id", "answers_id"]]
-    return or_(matches(replies.c.note), *(matches(text.scalar_subquery()) for text in texts))
+    found = (exists().where(said.c.id == key, matches(said.c.text)) for key in replies.c["id", "answers_id"])
+    return or_(matches(replies.c.note), *found)

@@ -96,7 +96,32 @@ def export(
         raise UsageError(f"Can't write {output or 'the export'}: {error.strerror}.") from None
 
 
-def _run(action: Callable[["Database", "View"], Awaitable[Any]], filters: dict[str, Any]) -> Any:
+@app.command()
+def web(
+    context: typer.Context,
+    host: Annotated[
+        str, option("host", "The address to listen on. Any but loopback needs MIEN_TOKEN.", variable="ratings-host")
+    ] = "127.0.0.1",
+    port: Annotated[int, option("port", "The port to listen on.", variable="ratings-port", min=0, max=65535)] = 5057,
+) -> None:
+    """Serve the review page."""
+    import asyncio
+
+    from mien.listen import listening
+    from mien.review.app import create_app
+    from mien.settings import load_settings
+
+    token = load_settings().token
+
+    async def serve(database: "Database", view: "View") -> None:
+        with listening(create_app(database, token), host, port, protected=bool(token)) as address:
+            typer.echo(f"Review your ratings at {address}{view.link('/')}")
+            await asyncio.Event().wait()
+
+    _run(serve, context.obj)
+
+
+def _run(action: Callable[["Database", "View"], Awaitable[None]], filters: dict[str, Any]) -> None:
     """Open the database, read the filters, and act on them."""
     import asyncio
 
@@ -104,10 +129,10 @@ def _run(action: Callable[["Database", "View"], Awaitable[Any]], filters: dict[s
     from mien.review.names import view_of
     from mien.settings import load_settings
 
-    async def main() -> Any:
+    async def main() -> None:
         async with open_database(load_settings().database) as database:
             async with database.reading() as connection:
                 view = await view_of(connection, filters)
-            return await action(database, view)
+            await action(database, view)
 
-    return asyncio.run(main())
+    asyncio.run(main())

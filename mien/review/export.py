@@ -20,10 +20,11 @@ COLUMNS = (
 _FORMULA = re.compile(r"[\t\r\n]|[\s\x00-\x1f\ufeff]*[-+=@－＋＝＠]")
 
 
-async def export(database: Database, view: View, form: Format) -> AsyncIterator[str]:
+async def export(database: Database, view: View, form: Format, *, for_excel: bool = False) -> AsyncIterator[str]:
     """Give the view's replies piece by piece, oldest first."""
     if form == "csv":
-        yield ",".join(COLUMNS) + "\r\n"
+        mark = "\ufeff" if for_excel else ""  # Without it, Excel doesn't take the file for UTF-8.
+        yield mark + ",".join(COLUMNS) + "\r\n"
     async for rows in ratings.batches(database, view.selection()):
         records = (_record(row._asdict()) for row in rows)
         yield _csv(records) if form == "csv" else _json_lines(records)

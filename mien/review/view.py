@@ -6,7 +6,7 @@ from datetime import UTC, date, datetime
 from typing import Annotated, Any
 from urllib.parse import urlencode
 
-from pydantic import BaseModel, ConfigDict, Field, ValidationError
+from pydantic import BaseModel, ConfigDict, Field, PlainSerializer, ValidationError
 
 from db.ratings import Order, Selection, Show
 from db.summaries import DAY
@@ -15,6 +15,7 @@ from personas.emotion import Emotion
 
 Id = Annotated[int, Field(ge=-(2**63), lt=2**63)]
 Words = Annotated[str, Field(max_length=500, pattern=r"^[^\x00]*$")]
+YesNo = Annotated[bool, PlainSerializer(lambda value: "yes" if value else "no", when_used="json")]
 
 
 class View(BaseModel):
@@ -32,7 +33,7 @@ class View(BaseModel):
     model: Words | None = None
     user_emotion: Emotion | None = None
     emotion: Emotion | None = None
-    reviewed: bool | None = None
+    reviewed: YesNo | None = None
     search: Words | None = None
     sort: Order = "newest"
     page: Annotated[int, Field(ge=1, le=10**9)] = 1
@@ -57,11 +58,13 @@ class View(BaseModel):
         if self.days:
             starts.append((time.time() // DAY - self.days + 1) * DAY)
         period = {"since": max(starts, default=None), "until": _midnight(self.until) + DAY if self.until else None}
-        return Selection(**self.model_dump(mode="json", exclude={"days", "sort", "page"}) | period)
+        return Selection(**self.model_dump(exclude={"days", "sort", "page"}) | period)
 
     def link(self, path: str, **changes: Any) -> str:
         """Give the address of this view at a path, with changes. It is the first page unless they say otherwise."""
         kept = self.model_dump(mode="json", exclude_defaults=True, exclude={"page"}) | changes
+        if kept.get("page") == 1:
+            del kept["page"]
         query = urlencode({name: value for name, value in kept.items() if value is not None})
         return f"{path}?{query}" if query else path
 

@@ -1,0 +1,41 @@
+"""The review page as a web application."""
+
+from pathlib import Path
+
+from fastapi import FastAPI, Request, Response
+from fastapi.exceptions import RequestValidationError
+from fastapi.staticfiles import StaticFiles
+from starlette.exceptions import HTTPException
+
+from db.engine import Database
+from db.errors import DatabaseError
+from mien.errors import UsageError
+from mien.review import pages
+from mien.review.access import Access
+from mien.review.rendering import problem
+
+
+def create_app(database: Database, token: str | None = None) -> FastAPI:
+    app = FastAPI(openapi_url=None)
+    app.state.database = database
+    app.middleware("http")(Access(token))
+    app.include_router(pages.router)
+    app.mount("/static", StaticFiles(directory=Path(__file__).with_name("static")))
+    for error in (HTTPException, RequestValidationError, UsageError, DatabaseError):
+        app.add_exception_handler(error, _explain)
+
+    @app.get("/health")
+    async def health() -> dict[str, str]:
+        return {"status": "ok"}
+
+    return app
+
+
+async def _explain(_: Request, error: Exception) -> Response:
+    if isinstance(error, HTTPException):
+        response = problem(error.status_code, error.detail)
+        response.headers.update(error.headers or {})
+        return response
+    if isinstance(error, RequestValidationError):
+        return problem(404, "There is no such page.")
+    return problem(503 if isinstance(error, DatabaseError) else 400, str(error))

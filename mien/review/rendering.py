@@ -1,0 +1,29 @@
+"""Filling in the page's templates, which escape everything that goes into them."""
+
+from typing import Any
+
+from jinja2 import Environment, PackageLoader, StrictUndefined
+from starlette.responses import HTMLResponse
+
+from mien.review import text
+from mien.review.approval import ENOUGH
+from personas.emotion import Emotion
+
+_templates = Environment(
+    loader=PackageLoader("mien.review"),
+    autoescape=True,
+    undefined=StrictUndefined,
+    trim_blocks=True,
+    lstrip_blocks=True,
+    auto_reload=False,
+)
+_templates.filters |= {"anonymous": text.anonymous, "counted": text.counted, "moment": text.moment}
+_templates.globals |= {"ENOUGH": ENOUGH, "EMOTIONS": {emotion.value: emotion.value for emotion in Emotion}}
+
+
+def render(template: str, status: int = 200, **values: Any) -> HTMLResponse:
+    return HTMLResponse(_templates.get_template(template).render(values), status)
+
+
+def problem(status: int, message: str) -> HTMLResponse:
+    return render("problem.html", status, message=message)
