@@ -18,3 +18,6 @@ Model = Annotated[
 ]
 Device = Annotated[str, option("device", "auto, cpu, cuda or cuda:N.")]
 Domain = Annotated[Path | None, option("domain", "A Rasa domain file, project folder or trained model archive.")]
+Deadline = Annotated[
+    float, option("deadline", "Seconds that Rasa waits for a model before it gets the plain text.", min=0, max=50)
+]

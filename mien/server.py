@@ -8,6 +8,10 @@ from mien.listen import listening
 from mien.settings import Settings
 from nlg_server.api.app import create_app
 from nlg_server.api.service import Models, Service
+from nlg_server.rasa.domain import Domain
+from nlg_server.rasa.responder import DEADLINE, Responder
+from nlg_server.rasa.router import rasa_router
+from personas.library import Library
 
 
 @contextmanager
@@ -17,6 +21,7 @@ def running_server(
     device: str = "auto",
     *,
     domain: Path | None = None,
+    deadline: float = DEADLINE,
     host: str = "127.0.0.1",
     port: int = 0,
 ) -> Iterator[str]:
@@ -35,6 +40,7 @@ def running_server(
         )
 
     service = Service(load)
-    with listening(create_app(service, None, settings.token), host, port, protected=bool(settings.token)) as address:
+    rasa = rasa_router(Responder(service, Domain(domain), Library(settings.personas), deadline))
+    with listening(create_app(service, rasa, settings.token), host, port, protected=bool(settings.token)) as address:
         service.load()
         yield address

@@ -93,6 +93,13 @@ class Screening(BaseModel):
     reply: Reply | None = None
 
 
+class RasaNote(BaseModel):
+    """What /nlg adds under `custom.mien` when a message's metadata is a `ReplyRequest`."""
+
+    reply: Reply | None = None
+    renew_session: bool = False  # The tracker has grown large, and no form would be cut short by a new session.
+
+
 class EmotionRequest(Strict):
     """Texts to classify."""
 

@@ -4,7 +4,7 @@ from typing import Annotated
 
 import typer
 
-from mien.options import Device, Domain, Model, option
+from mien.options import Deadline, Device, Domain, Model, option
 
 
 def serve(
@@ -13,12 +13,14 @@ def serve(
     model: Model = "default",
     device: Device = "auto",
     domain: Domain = None,
+    deadline: Deadline = 5,
 ) -> None:
     """Run the NLG server."""
     from mien.listen import wait_for_interrupt
     from mien.server import running_server
     from mien.settings import load_settings
 
-    with running_server(load_settings(), model, device, domain=domain, host=host, port=port) as address:
+    settings = load_settings()
+    with running_server(settings, model, device, domain=domain, deadline=deadline, host=host, port=port) as address:
         typer.echo(f"Ready at {address}")
         wait_for_interrupt()

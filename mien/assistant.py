@@ -1,0 +1,56 @@
+"""Pairing a Rasa assistant with an NLG server."""
+
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+from http.client import HTTPException
+from pathlib import Path
+from urllib.error import HTTPError
+from urllib.request import ProxyHandler, Request, build_opener
+
+from bot.direct import server_url
+from mien.errors import UsageError
+from mien.server import running_server
+from mien.settings import load_settings
+from nlg_server.rasa.responder import DEADLINE
+from nlg_server.rasa.runtime.assistant import Assistant, trained_assistant
+from nlg_server.rasa.runtime.serving import Endpoint, nlg_endpoint
+from nlg_server.rasa.voice import read_emotion
+from personas.library import Library
+
+
+@contextmanager
+def served_assistant(
+    project: Path | None,
+    server: str | None,
+    model: str,
+    device: str,
+    deadline: float = DEADLINE,
+    persona: str | None = None,
+    emotion: str | None = None,
+) -> Iterator[tuple[Assistant, Endpoint]]:
+    """Train the assistant, start a server for it unless one is given, and say how Rasa reaches that."""
+    settings = load_settings()
+    if emotion:
+        read_emotion(emotion)
+    if server:
+        server = str(server_url(server))
+        _check(nlg_endpoint(server, settings.token))
+    elif persona:
+        Library(settings.personas).get(persona)
+    assistant = trained_assistant(project)
+    with ExitStack() as stack:
+        own = running_server(settings, model, device, domain=assistant.model, deadline=deadline)
+        address = server or stack.enter_context(own)
+        yield assistant, nlg_endpoint(address, settings.token, persona=persona, emotion=emotion)
+
+
+def _check(nlg: Endpoint) -> None:
+    """Call the server as Rasa will. Rasa itself answers a wrong address or token with silence."""
+    request = Request(nlg["url"], b'{"response": "utter_restart"}', nlg["headers"])
+    try:
+        build_opener(ProxyHandler({})).open(request, timeout=10).close()
+    except HTTPError as error:
+        advice = "Set MIEN_TOKEN to its token." if error.code == 401 else "Check the address."
+        raise UsageError(f"The server at {nlg['url']} refused ({error.code}). {advice}") from None
+    except (OSError, HTTPException):
+        raise UsageError(f"No server answers at {nlg['url']}. Start `mien serve`, or check the address.") from None

@@ -1,0 +1,62 @@
+"""`mien rasa shell` and `mien rasa run`."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from mien.options import Deadline, Device, Model, Server, option
+
+app = typer.Typer(no_args_is_help=True, help="Run real Rasa, with its responses coming from Mien.")
+
+Project = Annotated[
+    Path | None,
+    typer.Argument(help="Your Rasa project's folder. Without it, the bundled assistant runs.", envvar="MIEN_PROJECT"),
+]
+PersonaName = Annotated[str | None, option("persona", "The name of the persona that speaks unless another is chosen.")]
+EmotionName = Annotated[str | None, option("emotion", "The emotion to speak with unless another is chosen, or auto.")]
+
+
+@app.command()
+def shell(
+    project: Project = None,
+    persona: PersonaName = None,
+    emotion: EmotionName = None,
+    server: Server = None,
+    model: Model = "default",
+    device: Device = "auto",
+    deadline: Deadline = 5,
+) -> None:
+    """Talk to an assistant in `rasa shell`."""
+    from mien.assistant import served_assistant
+    from nlg_server.rasa.runtime.serving import run_shell
+
+    with served_assistant(project, server, model, device, deadline, persona, emotion) as (assistant, nlg):
+        if not project:
+            typer.echo('Just talk, or say "menu" to see what else this assistant does.', err=True)
+        raise typer.Exit(run_shell(assistant, nlg))
+
+
+@app.command()
+def run(
+    project: Project = None,
+    port: Annotated[int, option("port", "Rasa's port, on loopback.", variable="rasa-port", min=0, max=65535)] = 5005,
+    persona: PersonaName = None,
+    emotion: EmotionName = None,
+    server: Server = None,
+    model: Model = "default",
+    device: Device = "auto",
+    deadline: Deadline = 5,
+) -> None:
+    """Serve an assistant with `rasa run`."""
+    from mien.assistant import served_assistant
+    from nlg_server.errors import SetupError
+    from nlg_server.rasa.runtime.serving import free_port, running_rasa
+
+    free_port(port)
+    with (
+        served_assistant(project, server, model, device, deadline, persona, emotion) as (assistant, nlg),
+        running_rasa(assistant, nlg, port) as (address, rasa),
+    ):
+        typer.echo(f"Ready at {address}/webhooks/rest/webhook")
+        raise SetupError(f"Rasa stopped, with status {rasa.wait()}.")

@@ -1,0 +1,141 @@
+"""One response for Rasa: the domain's text, a rewording of it, or a free reply. A model never fails the turn."""
+
+import asyncio
+import logging
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any
+
+from prometheus_client import Counter
+
+from nlg_server.api.service import Service
+from nlg_server.errors import RequestError, Unavailable
+from nlg_server.rasa import templates, voice
+from nlg_server.rasa.call import Call, mapping
+from nlg_server.rasa.domain import Domain
+from nlg_server.rasa.templates import Variation
+from nlg_server.schema import Reply, ReplyRequest
+from personas.errors import PersonaError
+from personas.library import Library
+
+FREE_CHAT = ("utter_chitchat", "utter_free_chitchat_response")
+LOST_FOR_WORDS = "Sorry, I need a moment. Could you say that again shortly?"
+DEADLINE = 5.0
+MAX_DEADLINE = 50.0  # Rasa drops a whole turn after 60 s.
+GUARD_GRACE = 1.0
+
+# Rasa asks for these whether or not the domain has them.
+_OPTIONAL = ("utter_restart", "utter_back", "utter_default", "utter_ask_rephrase")
+
+RESPONSES = Counter("mien_nlg_responses", "Responses that Rasa asked for, by how they were made.", ["outcome"])
+log = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True)
+class Answer:
+    """The message for Rasa, and the model's reply that is in it, if any."""
+
+    message: Variation
+    outcome: str
+    reply: Reply | None = None
+
+
+@dataclass(frozen=True)
+class Responder:
+    """Answers Rasa's calls."""
+
+    service: Service
+    domain: Domain
+    library: Library
+    deadline: float = DEADLINE
+
+    async def respond(self, call: Call, params: Mapping[str, str]) -> Answer:
+        """Answer a call, given the endpoint's query parameters."""
+        answer = await self._respond(call, params)
+        RESPONSES.labels(answer.outcome).inc()
+        return answer
+
+    async def _respond(self, call: Call, params: Mapping[str, str]) -> Answer:
+        variation = templates.choose(await self.domain.variations(call), call)
+        if variation is None and call.name not in FREE_CHAT:
+            return _silence(call.name)
+        message, values = templates.fill(variation or {}, call)
+        marks = mapping(message.get("metadata"))
+        if objection := self._objection(marks.get("confirms"), call):
+            return Answer({"text": objection}, "template")
+        text = message.get("text", "").strip()
+        if marks.get("generate", call.name in FREE_CHAT) is True:
+            plain = message | {"text": text or LOST_FOR_WORDS}
+            return await self._generated(plain, {}, call, params)
+        if marks.get("rephrase") is True and text:
+            return await self._generated(message, {"rephrase": text, "keep": values}, call, params)
+        return Answer(message, "template")
+
+    def _objection(self, slot: Any, call: Call) -> str | None:
+        """Say why the persona or emotion that a response is about to confirm can't be used."""
+        try:
+            if slot == "persona":
+                self.library.get(str(call.slots.get(slot) or ""))
+            elif slot == "emotion":
+                voice.read_emotion(call.slots.get(slot) or "")
+        except PersonaError as error:
+            return str(error)
+        return None
+
+    async def _generated(self, plain: Variation, task: dict[str, Any], call: Call, params: Mapping[str, str]) -> Answer:
+        marks = mapping(plain.get("metadata"))
+        try:
+            request = voice.reply_request(call, marks, params, self.library)
+            request = ReplyRequest.model_validate(dict(request) | task)
+        except ValueError:
+            voice.warn_once(f"The text or the tracker of {call.name[:80]!r} is past the limits. Sending it plain.")
+            return Answer(plain, "fallback")
+        # Mien's bot would wait this long on its direct route too, and has no better text for a free reply.
+        patient = not task and call.brings_history
+        deadline = _seconds(marks.get("deadline")) or (MAX_DEADLINE if patient else self.deadline)
+        reply = await self._reply(request, deadline) or await self._guarded(request)
+        return _spoken(plain, request, reply) if reply else Answer(plain, "fallback")
+
+    async def _reply(self, request: ReplyRequest, deadline: float) -> Reply | None:
+        try:
+            reply = await asyncio.wait_for(self.service.reply(request), deadline)
+        except TimeoutError:
+            voice.warn_once(f"A reply took over {deadline:g} s, so the plain text was sent. See --deadline.")
+        except (Unavailable, RequestError, PersonaError) as error:
+            voice.warn_once(f"The plain text was sent. {error}")
+        except Exception:
+            log.exception("The generator failed, so the plain text was sent.")
+        else:
+            return reply if reply.text.strip() else None
+        return None
+
+    async def _guarded(self, request: ReplyRequest) -> Reply | None:
+        """Ask the guards alone: they don't wait for the generator, so a crisis is answered even when it is busy."""
+        try:
+            return (await asyncio.wait_for(self.service.screen(request), GUARD_GRACE)).reply
+        except Exception:  # Whatever stopped the reply has been logged.
+            return None
+
+
+def _silence(name: str) -> Answer:
+    if name in _OPTIONAL:
+        return Answer({}, "optional")
+    voice.warn_once(f"No variation of the response {name[:80]!r} is known or fits, so nothing was said. See --domain.")
+    return Answer({}, "unknown")
+
+
+def _spoken(plain: Variation, request: ReplyRequest, reply: Reply) -> Answer:
+    """Put a model's reply in place of the plain text. The `emotion` key comes back in later trackers."""
+    spoken = {"text": reply.text, "emotion": reply.emotion.value}
+    if reply.kind == "generated":
+        return Answer(plain | spoken, "rephrased" if request.rephrase else "generated", reply)
+    if reply.kind == "fallback":
+        return Answer(plain if request.rephrase else plain | spoken, "fallback", reply)
+    repeated = any(reply.text in said for said in request.avoid)
+    if reply.kind == "disclosure" and request.rephrase:  # The task goes on.
+        return Answer(plain if repeated else plain | {"text": f"{reply.text}\n\n{plain['text']}"}, "guarded", reply)
+    return Answer({} if repeated else spoken, "guarded", reply)
+
+
+def _seconds(value: Any) -> float | None:
+    return min(value, MAX_DEADLINE) if type(value) in (int, float) and value > 0 else None

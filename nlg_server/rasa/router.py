@@ -1,0 +1,37 @@
+"""POST /nlg, the endpoint that Rasa calls for each response."""
+
+import msgspec
+from fastapi import APIRouter, Request, Response
+
+from nlg_server.rasa.call import Call, mapping, read_call
+from nlg_server.rasa.responder import Answer, Responder
+from nlg_server.rasa.templates import Variation
+from nlg_server.schema import RasaNote
+
+RENEW_AFTER_CHAT = 2**20
+RENEW_AFTER_TASK = 16 * 2**20
+
+
+def rasa_router(responder: Responder) -> APIRouter:
+    """Build the endpoint."""
+    router = APIRouter()
+
+    @router.post("/nlg")
+    async def nlg(request: Request) -> Response:
+        """Answer Rasa's request for a response."""
+        body = await request.body()
+        call = read_call(body)
+        answer = await responder.respond(call, request.query_params)
+        message = _with_note(answer, call, len(body)) if answer.message and call.brings_history else answer.message
+        return Response(msgspec.json.encode(message), media_type="application/json")
+
+    return router
+
+
+def _with_note(answer: Answer, call: Call, size: int) -> Variation:
+    """Add the whole reply to `custom`, the only key that reaches a REST client."""
+    # Rasa stores each message's metadata and sends it all back each time, so such a client's sessions must stay short.
+    in_form = bool(call.tracker.active_loop) or call.name.startswith("utter_ask")
+    renew = not in_form and size > (RENEW_AFTER_CHAT if answer.outcome == "generated" else RENEW_AFTER_TASK)
+    note = RasaNote(reply=answer.reply, renew_session=renew).model_dump(mode="json")
+    return answer.message | {"custom": mapping(answer.message.get("custom")) | {"mien": note}}

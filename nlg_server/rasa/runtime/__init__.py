@@ -1,0 +1,1 @@
+"""Real Rasa as a child process: its environment, training and running."""

@@ -1,0 +1,83 @@
+"""Real Rasa on loopback, with its responses coming from an NLG server."""
+
+import json
+import socket
+import subprocess
+import tempfile
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+from nlg_server.errors import SetupError
+from nlg_server.rasa.call import mapping
+from nlg_server.rasa.files import read_yaml
+from nlg_server.rasa.runtime.assistant import Assistant
+from nlg_server.rasa.runtime.process import rasa_process
+
+HOST = "127.0.0.1"
+
+Endpoint = dict[str, Any]
+
+
+def nlg_endpoint(server: str, token: str | None = None, **params: str | None) -> Endpoint:
+    """Give the `nlg:` section of endpoints.yml for the Mien server at this address."""
+    return {
+        "url": f"{server.rstrip('/')}/nlg",
+        "headers": {"Authorization": f"Bearer {token}"} if token else {},
+        "params": {name: value for name, value in params.items() if value},
+    }
+
+
+def free_port(wanted: int = 0) -> int:
+    """Check that Rasa will be able to listen on a port, or choose one."""
+    try:
+        with socket.create_server((HOST, wanted)) as probe:
+            return int(probe.getsockname()[1])
+    except OSError:
+        raise SetupError(f"Rasa can't listen on {HOST}:{wanted}. Choose another port with --port.") from None
+
+
+def run_shell(assistant: Assistant, nlg: Endpoint) -> int:
+    """Hand the terminal to `rasa shell`, and give its exit status."""
+    with (
+        _arguments(assistant, nlg, free_port()) as arguments,
+        rasa_process(["shell", *arguments], assistant.folder) as shell,
+    ):
+        return shell.wait()
+
+
+@contextmanager
+def running_rasa(
+    assistant: Assistant, nlg: Endpoint | None, port: int = 0
+) -> Iterator[tuple[str, "subprocess.Popen[bytes]"]]:
+    """Run `rasa run`, and give its address once it answers. With no endpoint, it uses its built-in NLG."""
+    port = free_port(port)
+    channels = [] if (assistant.folder / "credentials.yml").exists() else ["--connector", "rest"]
+    with (
+        _arguments(assistant, nlg, port) as arguments,
+        rasa_process(["run", *channels, *arguments], assistant.folder, stdin=subprocess.DEVNULL) as rasa,
+    ):
+        while not _answers(port):
+            if rasa.poll() is not None:
+                raise SetupError("Rasa stopped while it was starting. Its own message is above.")
+            time.sleep(0.1)
+        yield f"http://{HOST}:{port}", rasa
+
+
+@contextmanager
+def _arguments(assistant: Assistant, nlg: Endpoint | None, port: int) -> Iterator[list[str | Path]]:
+    """Keep the project's own endpoints, such as its action server, in a private copy with our `nlg:` section."""
+    own = assistant.folder / "endpoints.yml"
+    endpoints = (mapping(read_yaml(own)) if own.exists() else {}) | {"nlg": nlg}
+    with tempfile.TemporaryDirectory(prefix="mien-") as scratch:
+        copy = Path(scratch, "endpoints.yml")
+        copy.write_text(json.dumps(endpoints, ensure_ascii=False, default=str), encoding="utf-8")
+        yield ["--quiet", "--model", assistant.model, "--endpoints", copy, "--interface", HOST, "--port", str(port)]
+
+
+def _answers(port: int) -> bool:
+    """Tell whether Rasa listens, which it does only once its model is loaded."""
+    with socket.socket() as probe:
+        return probe.connect_ex((HOST, port)) == 0

@@ -1,0 +1,66 @@
+"""Who speaks a generated response, with what emotion, and after what history."""
+
+import logging
+from collections.abc import Callable, Iterable, Mapping
+from functools import lru_cache
+from typing import Any, TypeVar
+
+from pydantic import ValidationError
+
+from nlg_server.rasa.call import Call
+from nlg_server.rasa.tracker import read_history
+from nlg_server.schema import ReplyRequest
+from personas.emotion import Emotion
+from personas.errors import PersonaError
+from personas.library import DEFAULT_PERSONA, Library
+from personas.persona import Persona
+
+T = TypeVar("T")
+
+_CLIENT_FIELDS = ReplyRequest.model_fields.keys() - {"rephrase", "keep"}
+
+log = logging.getLogger(__name__)
+
+
+def reply_request(call: Call, marks: dict[str, Any], params: Mapping[str, str], library: Library) -> ReplyRequest:
+    """Build the request for a response with this metadata. The first source with a usable value wins."""
+    sources = (marks, call.arguments or {}, call.metadata, call.slots, params)
+    persona = _first("persona", sources, lambda value: _read_persona(value, library)) or DEFAULT_PERSONA
+    voice: dict[str, Any] = {"persona": persona, "emotion": _first("emotion", sources, read_emotion) or "auto"}
+    history, said = read_history(call.tracker.events)
+    if call.brings_history:
+        sent = {key: call.metadata[key] for key in _CLIENT_FIELDS & call.metadata.keys()}
+        try:
+            request = ReplyRequest.model_validate(sent | voice)
+            return request.model_copy(update={"avoid": [*request.avoid, *said][-100:]})
+        except ValidationError as error:
+            warn_once(
+                f"A message's metadata has an invalid `{error.errors()[0]['loc'][0]}`. Using the tracker instead."
+            )
+    return ReplyRequest(history=history, avoid=said, **voice)
+
+
+def read_emotion(value: Any) -> Emotion | str:
+    return "auto" if str(value).strip().lower() == "auto" else Emotion.parse(str(value))
+
+
+@lru_cache(1024)
+def warn_once(message: str) -> None:
+    """Log a line that would otherwise come with every turn."""
+    log.warning("%s", message)
+
+
+def _read_persona(value: Any, library: Library) -> Persona:
+    return Persona.model_validate(value) if isinstance(value, dict) else library.get(str(value))
+
+
+def _first(key: str, sources: Iterable[Mapping[str, Any]], read: Callable[[Any], T]) -> T | None:
+    for source in sources:
+        try:
+            if source.get(key):
+                return read(source[key])
+        except PersonaError as error:
+            warn_once(f"Ignoring a choice of {key}. {error}")
+        except ValidationError as error:
+            warn_once(f"Ignoring a choice of {key}, which is invalid at {str(error.errors()[0]['loc'])[:80]}.")
+    return None
