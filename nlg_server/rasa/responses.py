@@ -68,8 +68,9 @@ def sendable(variation: Any) -> Variation:
     kept |= {key: str(kept[key]) for key in ("text", "id") if isinstance(kept.get(key), int | float)}
     if isinstance(kept.get("attachment"), str):
         kept["text"] = f"{kept.get('text', '')}\n{kept.pop('attachment')}".strip()
-    msgspec.convert(kept, _Sendable)
-    return msgspec.json.decode(msgspec.json.encode(kept))  # YAML has more types than JSON, such as dates.
+    as_json: Variation = msgspec.json.decode(msgspec.json.encode(kept))  # YAML has more types, such as dates.
+    msgspec.convert(as_json, _Sendable)
+    return as_json
 
 
 def _document(file: Path, named: bool) -> Any:

@@ -57,7 +57,7 @@ def _digest(folder: Path) -> str:
 def _train(folder: Path, config: Path, domain: Path, out: Path) -> None:
     out.mkdir()
     copy = shutil.copyfile(config, out / "config.yml")  # Training writes an id and default settings into it.
-    arguments = ["train", "--config", copy, "--domain", domain, "--out", out, "--fixed-model-name", "model"]
+    arguments = ["train", f"--config={copy}", f"--domain={domain}", f"--out={out}", "--fixed-model-name", "model"]
     log = out / "training.log"
     with (
         log.open("wb") as output,

@@ -16,17 +16,17 @@ _CAUSE = re.compile(r"\b(?:\w*Error|\w*Exception|Invalid\w+): .*")
 
 
 @contextmanager
-def rasa_process(arguments: Sequence[str | Path], folder: Path, **streams: Any) -> Iterator["subprocess.Popen[bytes]"]:
+def rasa_process(arguments: Sequence[str | Path], folder: Path, **streams: Any) -> Iterator[subprocess.Popen[Any]]:
     """Start a command in a project's folder, and stop it on leaving."""
     cache = cache_folder() / "rasa"
-    python = [rasa_python(), "-I", "-u", "-X", "utf8", "-X", f"pycache_prefix={cache / 'bytecode'}"]
+    flags = ["-I", "-u", "-X", "utf8", "-X", f"pycache_prefix={cache / 'bytecode'}"]
     variables = {
         "RASA_TELEMETRY_ENABLED": "false",
         "RASA_CACHE_DIRECTORY": str(cache / "training"),
         "SQLALCHEMY_SILENCE_UBER_WARNING": "1",
         "TF_CPP_MIN_LOG_LEVEL": "3",
     }
-    command = [*python, Path(__file__).with_name("launch.py"), *arguments]
+    command: list[str | Path] = [rasa_python(), *flags, Path(__file__).with_name("launch.py"), *arguments]
     with subprocess.Popen(command, cwd=folder, env=os.environ | variables, **streams) as process:
         try:
             yield process

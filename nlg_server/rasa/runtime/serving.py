@@ -51,7 +51,7 @@ def run_shell(assistant: Assistant, nlg: Endpoint) -> int:
 @contextmanager
 def running_rasa(
     assistant: Assistant, nlg: Endpoint | None, port: int = 0
-) -> Iterator[tuple[str, "subprocess.Popen[bytes]"]]:
+) -> Iterator[tuple[str, subprocess.Popen[Any]]]:
     """Run `rasa run`, and give its address once it answers. With no endpoint, it uses its built-in NLG."""
     port = free_port(port)
     channels = [] if (assistant.folder / "credentials.yml").exists() else ["--connector", "rest"]

@@ -1,0 +1,89 @@
+import os
+import socket
+import subprocess
+import sys
+
+import pytest
+
+from tests.support.instant import InstantModels
+from tests.support.rasa import nlg_server, reword, say
+
+MIEN = [sys.executable, "-m", "mien"]
+
+
+@pytest.fixture(autouse=True)
+def home(tmp_path, monkeypatch):
+    monkeypatch.setenv("MIEN_HOME", str(tmp_path))
+
+
+def mien(*arguments, lines="", **variables):
+    return subprocess.run(
+        [*MIEN, *arguments], input=lines, env=os.environ | variables, capture_output=True, encoding="utf-8", timeout=900
+    )
+
+
+@pytest.mark.rasa
+def test_turns_through_the_real_shell():
+    models = InstantModels(reword)
+    lines = "my dog died\nswitch persona to Dov\nswitch emotion to proud\nare you there\norder tea\n"
+    with nlg_server(models, token="s3cret") as server:
+        done = mien("rasa", "shell", "--server", server, "--persona", "Kesi", lines=lines, MIEN_TOKEN="s3cret")
+    assert done.returncode == 0
+    for expected in ("You said: my dog died", "You are now talking to Dov.", "Well then: Which tea would you like?"):
+        assert expected in done.stdout
+    assert [(each.persona.name, each.emotion) for each in models.requests[:2]] == [("Kesi", "auto"), ("Dov", "proud")]
+    assert models.requests[1].history[0].text == "my dog died"
+    assert "Warning" not in done.stderr
+
+
+@pytest.mark.rasa
+def test_run_serves_the_bundled_assistant_until_it_is_stopped():
+    script = [
+        ("nobody would order tea for me", "You said: nobody would order tea for me"),
+        ("switch persona to Nobody", "Unknown persona 'Nobody'"),
+        ("switch emotion to blue", "Unknown emotion 'blue'"),
+        ("cancel", "No order is open"),
+        ("Order tea", "Well then: Which tea"),
+        ("mint", "Well then: What size would you like your mint?"),
+        ('/choose{"size": "small"}', "Well then: Your small mint"),
+        ("order a tea", "Well then: Which tea"),
+        ("cancel", "Well then: The order is cancelled."),
+        ("thanks", "You said: thanks"),
+    ]
+    with (
+        nlg_server(InstantModels(reword)) as server,
+        subprocess.Popen(
+            [*MIEN, "rasa", "run", "--server", server, "--port", "0"], stdout=subprocess.PIPE, text=True
+        ) as run,
+    ):
+        try:
+            rasa = run.stdout.readline().removeprefix("Ready at ").partition("/webhooks")[0]
+            for message, start in script:
+                assert [item["text"][: len(start)] for item in say(rasa, "ada", message)] == [start]
+        finally:
+            run.terminate()
+    assert rasa.startswith("http://127.0.0.1:")
+    with socket.socket() as probe:
+        assert probe.connect_ex(("127.0.0.1", int(rasa.rpartition(":")[2]))) != 0
+
+
+@pytest.mark.parametrize(
+    ("arguments", "cause"),
+    [
+        (["serve", "--port", "0", "--domain", "missing.yml"], "Can't read missing.yml"),
+        (["rasa", "shell", "missing"], "has no config.yml"),
+        (["rasa", "shell", "--persona", "Nobody"], "Unknown persona"),
+        (["rasa", "run", "--port", "0", "--emotion", "blue"], "Unknown emotion"),
+    ],
+)
+def test_bad_input_gets_one_line_before_anything_loads(arguments, cause):
+    done = mien(*arguments)
+    assert (done.returncode, done.stderr.count("\n")) == (1, 1)
+    assert cause in done.stderr
+
+
+def test_a_wrong_token_gets_one_line():
+    with nlg_server(None, token="s3cret") as server:
+        done = mien("rasa", "shell", "--server", server, MIEN_TOKEN="wrong")
+    assert (done.returncode, done.stderr.count("\n")) == (1, 1)
+    assert "MIEN_TOKEN" in done.stderr
