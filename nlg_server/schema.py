@@ -97,6 +97,7 @@ class RasaNote(BaseModel):
     """What /nlg adds under `custom.mien` when a message's metadata is a `ReplyRequest`."""
 
     reply: Reply | None = None
+    free: bool = False  # Free chat, as opposed to a text of the domain's or a rewording of one.
     renew_session: bool = False  # The tracker has grown large, and no form would be cut short by a new session.
 
 

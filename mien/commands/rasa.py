@@ -11,7 +11,9 @@ app = typer.Typer(no_args_is_help=True, help="Run real Rasa, with its responses 
 
 Project = Annotated[
     Path | None,
-    typer.Argument(help="Your Rasa project's folder. Without it, the bundled assistant runs.", envvar="MIEN_PROJECT"),
+    typer.Argument(
+        help="Your Rasa project's folder. Without it, the bundled assistant runs.", envvar="MIEN_RASA_PROJECT"
+    ),
 ]
 PersonaName = Annotated[str | None, option("persona", "The name of the persona that speaks unless another is chosen.")]
 EmotionName = Annotated[str | None, option("emotion", "The emotion to speak with unless another is chosen, or auto.")]
@@ -56,7 +58,7 @@ def run(
     free_port(port)
     with (
         served_assistant(project, server, model, device, deadline, persona, emotion) as (assistant, nlg),
-        running_rasa(assistant, nlg, port) as (address, rasa),
+        running_rasa(assistant, nlg, port, own_channels=True) as (address, rasa),
     ):
         typer.echo(f"Ready at {address}/webhooks/rest/webhook")
         raise SetupError(f"Rasa stopped, with status {rasa.wait()}.")

@@ -3,7 +3,7 @@
 import asyncio
 import logging
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 from prometheus_client import Counter
@@ -38,6 +38,7 @@ class Answer:
     message: Variation
     outcome: str
     reply: Reply | None = None
+    free: bool = False
 
 
 @dataclass(frozen=True)
@@ -66,7 +67,7 @@ class Responder:
         text = message.get("text", "").strip()
         if marks.get("generate", call.name in FREE_CHAT) is True:
             plain = message | {"text": text or LOST_FOR_WORDS}
-            return await self._generated(plain, {}, call, params)
+            return replace(await self._generated(plain, {}, call, params), free=True)
         if marks.get("rephrase") is True and text:
             return await self._generated(message, {"rephrase": text, "keep": values}, call, params)
         return Answer(message, "template")

@@ -32,6 +32,6 @@ def _with_note(answer: Answer, call: Call, size: int) -> Variation:
     """Add the whole reply to `custom`, the only key that reaches a REST client."""
     # Rasa stores each message's metadata and sends it all back each time, so such a client's sessions must stay short.
     in_form = bool(call.tracker.active_loop) or call.name.startswith("utter_ask")
-    renew = not in_form and size > (RENEW_AFTER_CHAT if answer.outcome == "generated" else RENEW_AFTER_TASK)
-    note = RasaNote(reply=answer.reply, renew_session=renew).model_dump(mode="json")
+    renew = not in_form and size > (RENEW_AFTER_CHAT if answer.free else RENEW_AFTER_TASK)
+    note = RasaNote(reply=answer.reply, free=answer.free, renew_session=renew).model_dump(mode="json")
     return answer.message | {"custom": mapping(answer.message.get("custom")) | {"mien": note}}

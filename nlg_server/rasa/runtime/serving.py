@@ -50,11 +50,11 @@ def run_shell(assistant: Assistant, nlg: Endpoint) -> int:
 
 @contextmanager
 def running_rasa(
-    assistant: Assistant, nlg: Endpoint | None, port: int = 0
+    assistant: Assistant, nlg: Endpoint | None, port: int = 0, *, own_channels: bool = False
 ) -> Iterator[tuple[str, subprocess.Popen[Any]]]:
     """Run `rasa run`, and give its address once it answers. With no endpoint, it uses its built-in NLG."""
     port = free_port(port)
-    channels = [] if (assistant.folder / "credentials.yml").exists() else ["--connector", "rest"]
+    channels = [] if own_channels and (assistant.folder / "credentials.yml").exists() else ["--connector", "rest"]
     with (
         _arguments(assistant, nlg, port) as arguments,
         rasa_process(["run", *channels, *arguments], assistant.folder, stdin=subprocess.DEVNULL) as rasa,
