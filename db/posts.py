@@ -33,6 +33,12 @@ async def role(connection: AsyncConnection, post_id: int) -> str | None:
     return await connection.scalar(select(messages.c.role).join(posts).where(posts.c.id == post_id))
 
 
+async def users_message(connection: AsyncConnection, post_id: int) -> Row[Any] | None:
+    """Find the user's message that a post shows, and the persona that it was for."""
+    query = select(messages, conversations.c.persona).select_from(posts.join(messages).join(conversations))
+    return (await connection.execute(query.where(posts.c.id == post_id, messages.c.role == "user"))).first()
+
+
 async def last_reply_id(connection: AsyncConnection, channel_id: int) -> int | None:
     """Find the reply that a channel shows last, whichever persona gave it."""
     shown = select(replies.c.id).join(messages, messages.c.id == replies.c.id).join(posts)

@@ -22,6 +22,7 @@ if TYPE_CHECKING:
 Ask = Callable[[Conversation], Awaitable[Said | None]]
 LONGEST_BURST = 4  # In multiples of the wait, so that a busy channel is answered too.
 TYPING_EVERY = 8
+NOTICE_EVERY = 1800
 DOWN_NOTICE = "I can't reply just now. Your message is kept, and I'll answer if I'm back in a moment."
 FAILED_NOTICE = "I couldn't come up with a reply to that."
 
@@ -43,7 +44,7 @@ class Answering:
         self._work: dict[int, _Work] = {}
         self._slots = asyncio.Semaphore(bot.options.parallel)
         self._server_slots = Locks(bot.options.parallel)  # A server with many busy channels can't fill the queue.
-        self._told_of_failure: set[int] = set()
+        self._quiet_until: dict[int, float] = {}  # Channels that have been told of a failure.
 
     def answer(self, channel: Channel) -> None:
         """Answer a channel's waiting messages, once they stop coming."""
@@ -102,7 +103,7 @@ class Answering:
                 said = await ask(conversation)
         if not said:
             return
-        self._told_of_failure.discard(channel.id)
+        self._quiet_until.pop(channel.id, None)
         async with self._bot.in_order[channel.id]:  # A reaction to the post must find it stored.
             if await self._still_wanted(conversation, said):
                 await self._bot.speaker.say(channel, conversation, said)
@@ -123,10 +124,13 @@ class Answering:
             await history.settle_channel(tx, channel.id)
 
     async def _tell_once(self, channel: Channel, error: Exception, notice: str) -> None:
-        if channel.id not in self._told_of_failure:
-            self._told_of_failure.add(channel.id)
+        if not self._is_quiet(channel):
+            self._quiet_until[channel.id] = time.monotonic() + NOTICE_EVERY
             log_trouble(error)
             await self._bot.speaker.notify(channel, notice)
+
+    def _is_quiet(self, channel: Channel) -> bool:
+        return self._quiet_until.get(channel.id, 0) > time.monotonic()
 
     @contextmanager
     def _typing(self, channel: Channel) -> Iterator[None]:
@@ -140,7 +144,7 @@ class Answering:
                 with suppress(TimeoutError):
                     await asyncio.wait_for(done.wait(), TYPING_EVERY)
 
-        if channel.id not in self._told_of_failure:
+        if not self._is_quiet(channel):
             self._bot.spawn(keep_typing())
         try:
             yield

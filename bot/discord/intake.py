@@ -42,10 +42,10 @@ class Intake:
         if not message.edited_at or not isinstance(message.channel, Channel):  # A link's preview is an update too.
             return
         async with self._bot.database.reading() as connection:
-            if await posts.role(connection, message.id) != "user":
-                return
-        conversation = await self._conversation(message, message.channel)
-        if conversation and (text := self._text(message, conversation)):
+            stored = await posts.users_message(connection, message.id)
+        if not stored or (text := self._text(message, stored.persona)) == stored.text:
+            return
+        if text and await self._conversation(message, message.channel, stored.user_id):
             async with self._bot.database.writing() as tx:
                 await posts.edit(tx, message.id, text=text)
         else:
@@ -61,7 +61,7 @@ class Intake:
     async def _written(self, message: discord.Message, channel: Channel) -> None:
         if not (conversation := await self._conversation(message, channel)):
             return
-        if not (text := self._text(message, conversation)):
+        if not (text := self._text(message, conversation.persona.name)):
             if not (message.embeds or message.poll or message.message_snapshots):
                 self._bot.warn_once(f"A message arrived empty. {MISSING_INTENT}")
             return
@@ -77,7 +77,7 @@ class Intake:
         original = self.originals.take(channel.id, message.content)
         if not original or not (conversation := await self._conversation(message, channel, original.user_id)):
             return
-        text, user = self._text(message, conversation), User(original.user_id, message.author.display_name)
+        text, user = self._text(message, conversation.persona.name), User(original.user_id, message.author.display_name)
         async with self._bot.database.writing() as tx:
             if await posts.edit(tx, original.post_id, text=text, name=message.author.display_name):
                 await posts.move(tx, original.post_id, message.id)
@@ -95,9 +95,9 @@ class Intake:
             allowed = await privacy.may_store(connection, user_id, message.created_at.timestamp())
         return conversation if allowed else None
 
-    def _text(self, message: discord.Message, conversation: Conversation) -> str:
+    def _text(self, message: discord.Message, persona_name: str) -> str:
         assert self._bot.user
-        return storable(readable(message, self._bot.user.id, conversation.persona.name))
+        return storable(readable(message, self._bot.user.id, persona_name))
 
     def _is_fresh(self, message: discord.Message) -> bool:
         fresh = message.created_at.timestamp() > time.time() - self._bot.options.max_age

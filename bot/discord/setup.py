@@ -16,7 +16,7 @@ MISSING_INTENT = (
     f"The bot can't read messages. At {PORTAL}, open your app, then Bot, and turn on Message Content Intent."
 )
 
-INTENTS = discord.Intents(guilds=True, messages=True, reactions=True, message_content=True)
+INTENTS = discord.Intents(guilds=True, messages=True, reactions=True, webhooks=True, message_content=True)
 
 # Each permission, with its name in Discord's settings and what is lost without it.
 PERMISSIONS = {

@@ -1,0 +1,151 @@
+"""Running the bot between the loopback Discord and any NLG server, in this process or as the real command."""
+
+import asyncio
+import os
+import sqlite3
+import sys
+from contextlib import AsyncExitStack, ExitStack, asynccontextmanager, closing
+from pathlib import Path
+from unittest.mock import patch
+
+from bot.direct import direct_replier
+from bot.discord.client import MienBot
+from bot.discord.options import BotOptions
+from db.opening import open_database
+from personas.library import Library
+from tests.support.loopback import interactions
+from tests.support.loopback.server import addresses, loopback_discord, until
+
+ROOT = Path(__file__).parents[3]
+
+
+class Harness:
+    """One server with one channel, a manager (`ann`) and a member (`bob`). The bot keeps its home over restarts."""
+
+    def __init__(self, discord, home, server_url):
+        self.discord, self.home, self.server_url = discord, home, server_url
+        self.guild = discord.add_guild()
+        self.channel = discord.add_channel(self.guild)
+        self.ann, self.bob = discord.add_user("Ann", manager=True), discord.add_user("Bob")
+        self.bot = self.process = None
+        self.log = ""  # What the command has printed.
+        self._running = AsyncExitStack()
+
+    async def start(self, replier=None, **options):
+        """Run the bot in this process, with these `BotOptions`, and wait until it has caught up."""
+        enter = self._running.enter_async_context
+        database = await enter(open_database(self.home / "mien.db"))
+        replier = replier or await enter(direct_replier(self.server_url))
+        options = BotOptions(**{"burst_wait": 0, "retry_wait": 0.05} | options)
+        self.bot = MienBot(database, replier, Library(self.home / "personas"), options)
+        self.bot._connection.guild_ready_timeout = 0.02
+        await self.bot.login(self.discord.token)
+        connection = asyncio.create_task(self.bot.connect())
+        self._running.push_async_callback(asyncio.wait, [connection])
+        self._running.push_async_callback(self.bot.close)
+        await until(lambda: self.bot.is_ready() or (connection.done() and connection.result()))
+        await self.settle()
+
+    async def launch(self, *arguments, wait=True, timeout=120, **variables):
+        """Run the real `mien bot` in a process of its own. Without a `server_url`, it loads the models itself."""
+        command = ["-m", "tests.support.loopback.launch", self.discord.url, "bot", *arguments]
+        self.log, self.process = "", await self._spawn(command, variables, stderr=asyncio.subprocess.STDOUT)
+        reader = asyncio.create_task(self._read_log())
+        self._running.push_async_callback(self._end_process, reader)
+        await until(lambda: reader.done() or (wait and "Caught up" in self.log), timeout)
+        assert not wait or not reader.done(), self.log
+
+    async def stop(self):
+        await self._running.aclose()
+        self.bot = None
+        await until(lambda: not self.discord.gateway.connected)
+
+    async def restart(self, **options):
+        await self.stop()
+        await self.start(**options)
+
+    async def mien(self, *arguments):
+        """Run another `mien` command on the same home, and give what it prints."""
+        process = await self._spawn(["-m", "mien", *arguments], {})
+        output, _ = await process.communicate()
+        assert process.returncode == 0
+        return output.decode()
+
+    async def command(self, path, /, user=None, where=None, **options):
+        """Run a slash command, as Ann in the channel unless told otherwise."""
+        return await interactions.command(self.discord, user or self.ann, where or self.channel, path, **options)
+
+    def say(self, content, user=None, where=None, **more):
+        """Write a message, as Bob in the channel unless told otherwise."""
+        return self.discord.say(user or self.bob, where or self.channel, content, **more)
+
+    async def ask(self, content, user=None, where=None, timeout=30, **more):
+        """Write a message, and give the bot's next post there."""
+        message = self.say(content, user, where, **more)
+        reply = (await until(lambda: self.posts_after(message), timeout))[0]
+        if self.bot:
+            await self.settle()
+        return reply
+
+    def posts_after(self, message):
+        return [post for post in self.discord.posts(message.channel) if post.id > message.id]
+
+    async def delivered(self):
+        """Wait until the bot in this process has handled every event so far."""
+        await until(self._has_handled_all)
+
+    async def settle(self):
+        """Wait until the bot in this process has nothing left to do, so that a test can assert what didn't happen."""
+        await until(lambda: self._has_handled_all() and not self.bot._tasks)
+
+    def _has_handled_all(self):
+        return self.bot.ws.sequence == self.discord.gateway.sequence and not _handlers()
+
+    def rows(self, query, *parameters):
+        with closing(sqlite3.connect(self.home / "mien.db", timeout=30)) as connection:
+            return connection.execute(query, parameters).fetchall()
+
+    def history(self):
+        return [text for (text,) in self.rows("SELECT text FROM messages WHERE shown ORDER BY id")]
+
+    async def _spawn(self, arguments, variables, **pipes):
+        inherited = {key: value for key, value in os.environ.items() if not key.startswith("MIEN_")}
+        own = {"MIEN_HOME": str(self.home), "MIEN_SERVER": self.server_url or "", "DISCORD_TOKEN": self.discord.token}
+        return await asyncio.create_subprocess_exec(
+            sys.executable,
+            *arguments,
+            env=inherited | own | variables,
+            cwd=ROOT,
+            stdout=asyncio.subprocess.PIPE,
+            **pipes,
+        )
+
+    async def _read_log(self):
+        async for line in self.process.stdout:
+            self.log += line.decode()
+        await self.process.wait()
+
+    async def _end_process(self, reader):
+        if self.process.returncode is None:
+            self.process.terminate()
+        await reader
+
+
+def _handlers():
+    names = ("discord.py: on_", "CommandTree-invoker", "discord-ui-")
+    return [task for task in asyncio.all_tasks() if task.get_name().startswith(names)]
+
+
+@asynccontextmanager
+async def harness(home, server_url, pace=0.02):
+    """Give a harness whose bot isn't running yet. At the end, check that nothing it sent could ping."""
+    async with loopback_discord(pace) as discord:
+        with ExitStack() as patches:
+            for owner, name, value in addresses(discord.url):
+                patches.enter_context(patch.object(owner, name, value))
+            running = Harness(discord, home, server_url)
+            try:
+                yield running
+            finally:
+                await running.stop()
+        assert not discord.violations
