@@ -8,15 +8,17 @@ import typer
 
 from bot.errors import BotError
 from db.errors import DatabaseError
-from mien.commands import bot, chat, persona, rasa, ratings, serve
+from mien.commands import bot, chat, persona, rasa, ratings, serve, train
 from mien.errors import UsageError
 from nlg_server.errors import SetupError
 from personas.errors import PersonaError
+from training.errors import DataError
 
 # These carry one line that says what to do, and are shown without a traceback.
 EXPECTED_ERRORS = (
     BotError,
     DatabaseError,
+    DataError,
     PersonaError,
     SetupError,
     UsageError,
@@ -29,6 +31,9 @@ app.command()(serve.serve)
 app.add_typer(persona.app, name="persona")
 app.add_typer(rasa.app, name="rasa")
 app.add_typer(ratings.app, name="ratings")
+app.command()(train.data)
+app.add_typer(train.app, name="train")
+app.command("eval")(train.evaluate)
 
 
 @app.callback()

@@ -16,6 +16,7 @@ class Settings(BaseSettings):
 
     home: Path = Field(default_factory=lambda: user_data_path("mien", appauthor=False))
     token: str | None = None
+    classifier: str = "classifier"
     crisis_contacts: str | None = None
     remote_model: str | None = None
     remote_key: str | None = None

@@ -2,7 +2,7 @@
 
 from typing import Annotated, Literal
 
-from pydantic import BaseModel, ConfigDict, Field, field_validator
+from pydantic import BaseModel, ConfigDict, Discriminator, Field, Tag, field_validator
 
 from personas.emotion import Emotion
 from personas.persona import Persona
@@ -15,6 +15,13 @@ Text = Annotated[str, Field(max_length=MAX_TEXT)]
 Name = Annotated[str, Field(max_length=MAX_NAME)]
 Count = Annotated[float, Field(ge=0, le=1e9)]
 Kind = Literal["generated", "crisis", "disclosure", "fallback"]
+
+
+# Told apart by type, so that an error speaks of the form that was sent.
+NamedOrInline = Annotated[
+    Annotated[Name, Tag("name")] | Annotated[Persona, Tag("inline")],
+    Discriminator(lambda value: "name" if isinstance(value, str) else "inline"),
+]
 
 
 class Strict(BaseModel):
@@ -46,7 +53,7 @@ Votes = dict[Emotion, dict[Emotion, Tally]]
 class ReplyRequest(Strict):
     """All that a reply depends on: the server remembers nothing."""
 
-    persona: Name | Persona
+    persona: NamedOrInline
     history: Annotated[list[Turn], Field(max_length=MAX_TURNS)] = []
     emotion: Emotion | Literal["auto"] = "auto"
     intensity: Annotated[float, Field(ge=0, le=1)] | None = None

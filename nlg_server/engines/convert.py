@@ -11,46 +11,9 @@ from openvino._offline_transformations import apply_make_stateful_transformation
 from rich.console import Console
 from rich.progress import Progress
 
+from nlg_server.engines.int8 import extensions, quantise
 from nlg_server.engines.networks import DecoderNetwork, EncoderNetwork, load_model
 from nlg_server.weights.source import Source
-
-
-class _Int8(torch.nn.Module):
-    """A matrix with a scale and a zero point for each row, in the form that OpenVINO keeps compressed."""
-
-    codes: torch.Tensor
-    zero: torch.Tensor
-    scale: torch.Tensor
-
-    def __init__(self, weight: torch.Tensor) -> None:
-        super().__init__()
-        low, high = weight.amin(1, True).float().clamp(max=0), weight.amax(1, True).float().clamp(min=0)
-        scale = ((high - low) / 255).clamp(min=1e-10)
-        zero = (-low / scale).round()
-        codes = torch.empty(weight.shape, dtype=torch.uint8)
-        for out, rows, step, shift in zip(*(each.split(512) for each in (codes, weight, scale, zero)), strict=True):
-            out.copy_((rows / step).add_(shift).round_().clamp_(0, 255))
-        self.codes, self.zero, self.scale = map(torch.nn.Buffer, (codes, zero.to(torch.uint8), scale))
-
-    def matrix(self) -> torch.Tensor:
-        return (self.codes.float() - self.zero.float()) * self.scale
-
-
-class _Linear(_Int8):
-    def __init__(self, layer: torch.nn.Linear) -> None:
-        super().__init__(layer.weight)
-        self.bias = layer.bias
-
-    def forward(self, inputs: torch.Tensor) -> torch.Tensor:
-        return torch.nn.functional.linear(inputs, self.matrix(), self.bias)
-
-
-class _Embedding(_Int8):
-    def __init__(self, layer: torch.nn.Embedding) -> None:
-        super().__init__(layer.weight)
-
-    def forward(self, ids: torch.Tensor) -> torch.Tensor:
-        return torch.nn.functional.embedding(ids, self.matrix())
 
 
 def convert(source: Source, target: Path) -> None:
@@ -63,7 +26,7 @@ def convert(source: Source, target: Path) -> None:
         progress.advance(bar, 15)
         names = [name for name, _ in model.named_modules()]
         for name in names:
-            _quantise(model, name)
+            quantise(model, name)
             progress.advance(bar, 35 / len(names))
         model.float()
         graph = _trace_decoder(DecoderNetwork(model)) if generates else _trace_encoder(EncoderNetwork(model))
@@ -72,24 +35,17 @@ def convert(source: Source, target: Path) -> None:
         progress.update(bar, completed=100)
 
 
-def _quantise(model: torch.nn.Module, name: str) -> None:
-    """Swap one layer at a time, so that the network is never held in fp32."""
-    layer = model.get_submodule(name)
-    if isinstance(layer, torch.nn.Linear):
-        model.set_submodule(name, _Linear(layer))
-    elif isinstance(layer, torch.nn.Embedding):
-        model.set_submodule(name, _Embedding(layer))
-
-
 def _trace_encoder(network: EncoderNetwork) -> ov.Model:
     ids = torch.full((2, 7), 5)
-    return ov.convert_model(network, example_input=(ids, torch.ones_like(ids), torch.zeros_like(ids)))
+    example = (ids, torch.ones_like(ids), torch.zeros_like(ids))
+    return ov.convert_model(network, example_input=example, extension=extensions())
 
 
 def _trace_decoder(network: DecoderNetwork) -> ov.Model:
     past = network.blank_past(2)
     ids, positions, wanted = torch.full((1, 3), 5), torch.arange(3)[None], torch.tensor([1, 2])
-    graph = ov.convert_model(network, example_input=(ids, positions, torch.zeros(1, 1, 3, 5), wanted, past))
+    example = (ids, positions, torch.zeros(1, 1, 3, 5), wanted, past)
+    graph = ov.convert_model(network, example_input=example, extension=extensions())
     _, heads, _, size = past[0].shape
     shapes = [[-1, -1], [-1, -1], [-1, 1, -1, -1], [-1], *[[-1, heads, -1, size]] * len(past)]
     graph.reshape({index: ov.PartialShape(shape) for index, shape in enumerate(shapes)})

@@ -24,16 +24,17 @@ PRECISION = {"INFERENCE_PRECISION_HINT": "f32", "KV_CACHE_PRECISION": "f16"}
 DECODER_GROUP, ENCODER_GROUP = 128, 32
 FIRST_BEAM = np.zeros(1, np.int32)
 
+_MAPPED: list[mmap.mmap] = []  # Compiled models point into these files without owning them.
+
 
 class CpuEngine:
     """Converts each model once, into the cache folder."""
 
     def __init__(self) -> None:
         self._core = ov.Core()
-        self._mapped: list[mmap.mmap] = []
 
     def encoder(self, source: Source) -> EncoderCall:
-        request = self._compile(source, ENCODER_GROUP).create_infer_request()
+        request = self._warm(source, ENCODER_GROUP, [np.full((1, 8), value) for value in (1, 1, 0)])
         busy = threading.Lock()
 
         def call(*inputs: np.ndarray) -> np.ndarray:
@@ -43,12 +44,24 @@ class CpuEngine:
         return call
 
     def decoder(self, source: Source) -> Callable[[], Sequence]:
-        model = self._compile(source, DECODER_GROUP)
+        zeros = np.zeros((1, 8), np.int64)
+        example = [zeros, zeros, np.zeros((1, 1, 8, 8), np.float32), zeros[0], FIRST_BEAM]
+        model = self._warm(source, DECODER_GROUP, example).get_compiled_model()
         return lambda: _Sequence(model.create_infer_request())
 
-    def _compile(self, source: Source, group: int) -> ov.CompiledModel:
+    def _warm(self, source: Source, group: int, example: list[np.ndarray]) -> ov.InferRequest:
+        """Compile a model and run it once, which copies its weights into the layout of this CPU's kernels."""
+        graph = _converted(source)
+        with graph.with_suffix(".bin").open("rb") as file:
+            weights = mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_COPY)
+        _MAPPED.append(weights)
+        model = self._core.read_model(graph.read_bytes(), ov.Tensor(np.frombuffer(weights, np.uint8), True))
         settings = {**PRECISION, "DYNAMIC_QUANTIZATION_GROUP_SIZE": group, "ENABLE_CPU_PINNING": False}
-        return self._core.compile_model(_converted(source), "CPU", settings)
+        request = self._core.compile_model(model, "CPU", settings).create_infer_request()
+        request.infer(example)
+        if hasattr(mmap, "MADV_DONTNEED"):  # The file's pages would double the memory in use.
+            weights.madvise(mmap.MADV_DONTNEED)
+        return request
 
 
 class _Sequence:

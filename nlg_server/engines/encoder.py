@@ -17,7 +17,7 @@ class Encoder:
     def __init__(self, engine: Engine, source: Source, max_tokens: int = 128) -> None:
         self.labels = source.labels
         self._network = engine.encoder(source)
-        self._tokenizer = Tokenizer.from_file(str(source.base.fetch() / "tokenizer.json"))
+        self._tokenizer = Tokenizer.from_file(str((source.vocabulary or source.base).fetch() / "tokenizer.json"))
         self._tokenizer.encode_special_tokens = True
         self._tokenizer.enable_truncation(max_tokens)
         self._tokenizer.no_padding()

@@ -17,4 +17,5 @@ TOXICITY = Source(
     "classify",
     Base(name="unitary/toxic-bert", revision="4d6c22e74ba2fdd26bc4f7238f50766b045a0d94"),
     labels=("toxic", "severe_toxic", "obscene", "threat", "insult", "identity_hate"),
+    vocabulary=BERT,
 )

@@ -24,13 +24,20 @@ class Base(BaseModel, frozen=True):
     name: str
     revision: str | None = None
 
+    @classmethod
+    def pinned(cls, name: str) -> "Base":
+        """Fix what a name means today, so that an adapter is never put on other weights than it was trained on."""
+        if Path(name).is_dir():
+            return cls(name=str(Path(name).absolute()))
+        return cls(name=name, revision=cls(name=name).fetch().name)
+
     def fetch(self) -> Path:
         """Give the folder of its files, downloading them the first time."""
         if Path(self.name).is_dir():
             return Path(self.name)
         try:
             cached = Path(self._snapshot(local_files_only=True))
-            if all(any(cached.glob(pattern)) for pattern in FILES[:3]):
+            if any(cached.glob("*.safetensors")):
                 return cached
         except (OSError, ValueError):
             pass  # Not downloaded yet, or only in part.
@@ -69,6 +76,7 @@ class Source:
     base: Base
     adapter: Path | None = None
     labels: tuple[str, ...] = ()
+    vocabulary: Base | None = None  # For a base that has no tokenizer.json of its own.
 
     @classmethod
     def trained(cls, model: str | Path, task: Task) -> "Source":
@@ -95,6 +103,8 @@ class Source:
     def digest(self) -> str:
         """Identify the weights."""
         digest = hashlib.sha256(f"{self.task} {self.base}".encode())
+        for path in sorted(Path(self.base.name).glob("*.safetensors")):  # A base in a folder has no revision.
+            digest.update(f"{path.stat().st_size} {path.stat().st_mtime_ns}".encode())
         if self.adapter:
             digest.update((self.adapter / ADAPTER).read_bytes())
         return digest.hexdigest()[:8]

@@ -1,0 +1,83 @@
+"""Choosing among candidates: cheap scores order them, then the costly checks run only until enough have passed."""
+
+import math
+from collections.abc import Iterator, Sequence
+
+from nlg_server.decoding.rewording import is_faithful
+from nlg_server.decoding.tidy import RECENT_TURNS, repeats, tidy, words
+from nlg_server.emotion.classifier import Classifier, Verdict
+from nlg_server.generators.interface import Brief, Candidate
+from nlg_server.meaning import Meaning
+from nlg_server.safety.toxicity import Toxicity
+from nlg_server.sentences import sentences
+from personas.emotion import Emotion
+
+EMOTION_WEIGHT = 0.25
+NAMING_PENALTY = 0.3
+SAME_SUBJECT = 0.4  # NLI models call any two unrelated statements a contradiction, so only related ones are compared.
+CONTRADICTS = 0.9
+
+
+class Reranker:
+    """Orders candidates by likelihood and emotion, and checks them for safety and consistency."""
+
+    def __init__(self, classifier: Classifier, meaning: Meaning, toxicity: Toxicity) -> None:
+        self._classifier, self._meaning, self._toxicity = classifier, meaning, toxicity
+
+    def best_first(
+        self, candidates: Sequence[Candidate], brief: Brief, message: str, avoid: Sequence[str], keep: Sequence[str]
+    ) -> Iterator[str]:
+        """Give the candidates that may be sent. Those that may contradict the persona come last."""
+        hateful = self._toxicity.hateful(message)
+        doubtful: list[tuple[float, str]] = []
+        for text in self._ordered(_fresh(candidates, brief, avoid), brief.emotion):
+            if brief.rephrase and not is_faithful(brief.rephrase, text, keep, self._meaning):
+                continue
+            if self._toxicity.toxic(text) or (hateful and self._toxicity.agrees(text, message)):
+                continue
+            contradiction = 0 if brief.rephrase else self._contradiction(text, brief)
+            if contradiction < CONTRADICTS:
+                yield text
+            else:
+                doubtful.append((contradiction, text))
+        yield from (text for _, text in sorted(doubtful))
+
+    def _ordered(self, likelihoods: dict[str, float], emotion: Emotion) -> list[str]:
+        verdicts = dict(zip(likelihoods, self._classifier(list(likelihoods)), strict=True))
+        return sorted(likelihoods, key=lambda text: -likelihoods[text] - _feeling(text, verdicts[text], emotion))
+
+    def _contradiction(self, text: str, brief: Brief) -> float:
+        """Compare each statement with the closest fact, and with the closest of the persona's earlier statements."""
+        earlier = [turn.text for turn in brief.history[-RECENT_TURNS:] if turn.role == "bot"]
+        known = ([*brief.facts, *brief.notes], [each for line in earlier for each in _about_self(line)])
+        pairs = [
+            (premise, statement)
+            for statement in _about_self(text)
+            for premises in known
+            for premise in self._meaning.closest(statement, premises, SAME_SUBJECT)[:1]
+        ]
+        return max((inference.contradiction for inference in self._meaning.infer(pairs)), default=0)
+
+
+def _fresh(candidates: Sequence[Candidate], brief: Brief, avoid: Sequence[str]) -> dict[str, float]:
+    """Tidy the candidates, and keep those that are no echo, repeat or twin, with their likelihoods."""
+    # A form may ask the same thing twice, and a rewording may be close to its source; it just can't be the same.
+    said = [*avoid] if brief.rephrase else [*avoid, *(turn.text for turn in brief.history[-RECENT_TURNS:])]
+    fresh: dict[str, float] = {}
+    for candidate in sorted(candidates, key=lambda each: -each.likelihood):
+        text = tidy(candidate, brief)
+        if text and words(text) != words(brief.rephrase or "") and not repeats(text, [*said, *fresh]):
+            fresh[text] = candidate.likelihood
+    return fresh
+
+
+def _feeling(text: str, verdict: Verdict, emotion: Emotion) -> float:
+    """Reward showing the emotion, rather than naming it."""
+    if emotion is Emotion.NEUTRAL:
+        return 0
+    shown = (1 - verdict.neutral) * verdict.scores[emotion]
+    return EMOTION_WEIGHT * math.log(shown + 0.01) - NAMING_PENALTY * (emotion in words(text))
+
+
+def _about_self(text: str) -> list[str]:
+    return [each for each in sentences(text[:1000]) if {"i", "my", "me"} & {*words(each)} and not each.endswith("?")]

@@ -1,0 +1,48 @@
+"""The step-by-step interface between local models and decoders."""
+
+from collections.abc import Sequence
+from typing import Any, NamedTuple, Protocol
+
+import numpy as np
+
+
+class Step(NamedTuple):
+    """Where each row stands: the model's state, and the log-probabilities of its next token.
+
+    Decoders choose by `guided`, and report the model's own `likely`.
+    """
+
+    states: Sequence[Any]
+    guided: np.ndarray
+    likely: np.ndarray
+
+
+class Stepper(Protocol):
+    """A model, given one prompt."""
+
+    end: int
+
+    def start(self) -> Step:
+        """Give the one row before the first token."""
+
+    def advance(self, states: Sequence[Any], tokens: Sequence[int]) -> Step:
+        """Continue each state with its token. A state may be given more than once."""
+
+
+class Hypothesis(NamedTuple):
+    """Tokens so far, without the end token, and the sums of their log-probabilities."""
+
+    tokens: tuple[int, ...] = ()
+    guided: float = 0.0
+    likely: float = 0.0
+    finished: bool = False
+
+    def extended(self, step: Step, row: int, token: int, end: int) -> "Hypothesis":
+        tokens = self.tokens if token == end else (*self.tokens, token)
+        guided, likely = float(step.guided[row, token]), float(step.likely[row, token])
+        return Hypothesis(tokens, self.guided + guided, self.likely + likely, token == end)
+
+    @property
+    def length(self) -> int:
+        """Count the tokens that were scored."""
+        return len(self.tokens) + self.finished

@@ -1,0 +1,54 @@
+"""Cutting a candidate down to one whole reply, and dropping those that say nothing new."""
+
+import re
+from collections.abc import Iterable
+from difflib import SequenceMatcher
+
+from nlg_server.generators.interface import Brief, Candidate
+from nlg_server.sentences import SENTENCE_END, sentences
+
+RECENT_TURNS = 20
+SAME = 0.8
+SHORT_WORDS = 20  # A short reply ends with its second sentence, or the first after that to reach this many words.
+ROLES = ("user", "assistant", "system", "human", "bot", "you")
+
+
+def tidy(candidate: Candidate, brief: Brief) -> str:
+    """Give the persona's own first turn, up to its last whole sentence. That may be nothing."""
+    own = re.escape(brief.persona.name)
+    text = re.sub(rf"(?i)^\s*(?:{own}|assistant)(?: \(\w+\))?:", "", candidate.text).strip()
+    speakers = "|".join([own, *ROLES, *{re.escape(turn.name) for turn in brief.history[-RECENT_TURNS:] if turn.name}])
+    # A rewording may hold lines such as "Total: 12".
+    any_name = "" if brief.rephrase else r"|\n\s*\w[\w .-]{0,30}: "
+    turn, *rest = re.split(rf"(?i)(?:^|(?<=[.!?\n]))\s*(?:{speakers}): |<\||\ufffd{any_name}", text, maxsplit=1)
+    if brief.persona.length == "short" and not brief.rephrase:
+        turn, *more = turn.split("\n", 1)
+        rest += more
+    parts = sentences(turn)
+    if parts and not (candidate.finished or rest) and not SENTENCE_END.search(parts[-1]):
+        parts.pop()
+    if brief.rephrase:
+        return turn.strip() if candidate.finished else ""
+    reply = " ".join(_shortened(parts) if brief.persona.length == "short" else parts)
+    return reply if re.search(r"\w", reply) else ""
+
+
+def _shortened(parts: list[str]) -> list[str]:
+    keep = 2
+    while keep < len(parts) and len(" ".join(parts[:keep]).split()) < SHORT_WORDS:
+        keep += 1
+    return parts[:keep]
+
+
+def repeats(text: str, earlier: Iterable[str]) -> bool:
+    """Tell whether a text is nearly the same, word for word, as an earlier one."""
+    matcher = SequenceMatcher(None, b=words(text), autojunk=False)
+    for other in earlier:
+        matcher.set_seq1(words(other))
+        if matcher.real_quick_ratio() >= SAME and matcher.ratio() >= SAME:
+            return True
+    return False
+
+
+def words(text: str) -> list[str]:
+    return re.findall(r"\w+", text.casefold())

@@ -1,0 +1,62 @@
+"""What fits in a prompt. The persona, the notes and the history each have a budget, so none pushes another out."""
+
+import zlib
+from collections.abc import Callable, Iterable, Sequence
+from typing import TypeVar
+
+from nlg_server.meaning import Meaning
+from nlg_server.schema import Turn
+from nlg_server.sentences import pieces
+from personas.persona import Persona
+
+FACT_TOKENS, NOTE_TOKENS, HISTORY_TOKENS, TURN_TOKENS = 256, 128, 640, 256
+PIECE = 320
+NOTES = 3
+RELEVANT = 0.2
+LORE_TURNS = 3
+BLOCK = 6
+
+T = TypeVar("T")
+
+
+def pick_facts(
+    persona: Persona, history: Sequence[Turn], message: str, meaning: Meaning, count: Callable[[str], int]
+) -> tuple[list[str], list[str]]:
+    """Give the facts that open the prompt, and the notes: what the message calls for among the rest and the lore."""
+    facts = [piece for fact in persona.facts for piece in pieces(fact, PIECE)]
+    opening = _within(facts, FACT_TOKENS, count)
+    recent = "\n".join(turn.text for turn in history[-LORE_TURNS:])
+    lore = [piece for entry in persona.lore if entry.matches(recent) for piece in pieces(entry.content, PIECE)]
+    called_for = meaning.closest(message, lore, -1)[:NOTES]
+    relevant = meaning.closest(message, facts[len(opening) :], RELEVANT)[:NOTES]
+    notes = dict.fromkeys([*relevant[:1], *called_for, *relevant[1:]])
+    return opening, _within(notes, NOTE_TOKENS, count)
+
+
+def recent_turns(history: Sequence[Turn], count: Callable[[Turn], int]) -> Sequence[Turn]:
+    """Give the end of the history that fits.
+
+    It starts at a landmark, about one turn in six and chosen by its text. The start then stays put for several turns,
+    and the cached prefix stays valid, although the server remembers nothing and clients send a sliding window.
+    """
+    start = len(history) - len(_within(reversed(history), HISTORY_TOKENS, count))
+    start = min(start, len(history) - 1)
+    if start <= 0:
+        return history
+    early = range(start, (start + len(history)) // 2)
+    return history[next((index for index in early if _is_landmark(history[index])), start) :]
+
+
+def _is_landmark(turn: Turn) -> bool:
+    return zlib.crc32(turn.text.encode()) % BLOCK == 0
+
+
+def _within(items: Iterable[T], budget: int, count: Callable[[T], int]) -> list[T]:
+    """Take items from the start while they fit."""
+    taken = []
+    for item in items:
+        budget -= count(item) + 1
+        if budget < 0:
+            break
+        taken.append(item)
+    return taken

@@ -1,0 +1,49 @@
+"""Putting the models together."""
+
+from pathlib import Path
+
+from nlg_server.decoding.rerank import Reranker
+from nlg_server.emotion.classifier import Classifier
+from nlg_server.engines.device import open_engine
+from nlg_server.engines.encoder import Encoder
+from nlg_server.engines.interface import Engine
+from nlg_server.generators.interface import Generator
+from nlg_server.generators.local import LocalGenerator
+from nlg_server.meaning import Meaning
+from nlg_server.reply import Replier
+from nlg_server.safety.guards import Guards
+from nlg_server.safety.toxicity import Toxicity
+from nlg_server.weights.pretrained import EMBEDDER, NLI, TOXICITY
+from nlg_server.weights.source import Source
+from personas.library import Library
+
+
+def load_replier(
+    model: str = "default",
+    device: str = "auto",
+    *,
+    classifier: str = "classifier",
+    personas: Path | None = None,
+    crisis_contacts: str | None = None,
+    remote_model: str | None = None,
+    remote_key: str | None = None,
+) -> Replier:
+    """Load every model, downloading and converting those that this machine hasn't seen."""
+    engine = open_engine(device)
+    # The generator goes first: its conversion takes the most memory, and its name is the likeliest to be wrong.
+    generator = open_generator(engine, model, remote_model, remote_key)
+    reader = Classifier(engine, Source.trained(classifier, "classify"))
+    meaning = Meaning(Encoder(engine, EMBEDDER), Encoder(engine, NLI, max_tokens=256))
+    reranker = Reranker(reader, meaning, Toxicity(Encoder(engine, TOXICITY), meaning))
+    return Replier(Library(personas), reader, Guards(reader, crisis_contacts), generator, reranker, meaning)
+
+
+def open_generator(
+    engine: Engine, model: str, remote_model: str | None = None, remote_key: str | None = None
+) -> Generator:
+    """Open what `--model` names."""
+    if model.lower().startswith(("http://", "https://")):
+        from nlg_server.generators.remote import RemoteGenerator
+
+        return RemoteGenerator(model, remote_model, remote_key)
+    return LocalGenerator(engine, Source.trained(model, "generate"))

@@ -1,0 +1,28 @@
+"""What is said when no candidate is fit to send."""
+
+from nlg_server.emotion.policy import HURTING
+from nlg_server.safety.guards import Fixed
+from nlg_server.schema import ReplyRequest
+from personas.emotion import Emotion
+
+LINES = {
+    Emotion.CARING: (
+        "That sounds hard. I'm listening, if you want to say more.",
+        "I don't have the right words, but I'm here.",
+        "Take your time. What is weighing on you most?",
+    ),
+    Emotion.NEUTRAL: (
+        "I'm not sure what to say to that. What else is on your mind?",
+        "You've lost me there. Could you put it another way?",
+        "Let's try a different subject. How has your day been?",
+    ),
+}
+
+
+def fallback(request: ReplyRequest, user_emotion: Emotion) -> Fixed:
+    """Give a rewording's plain text, or else the stock line that was said longest ago."""
+    if request.rephrase:
+        return Fixed("fallback", request.rephrase, Emotion.NEUTRAL)
+    emotion = Emotion.CARING if user_emotion in HURTING else Emotion.NEUTRAL
+    last_said = {text: index for index, text in enumerate([*(turn.text for turn in request.history), *request.avoid])}
+    return Fixed("fallback", min(LINES[emotion], key=lambda line: last_said.get(line, -1)), emotion)

@@ -1,0 +1,33 @@
+"""Candidates that must not be sent: toxic ones, and ones that go along with hate."""
+
+from nlg_server.engines.encoder import Encoder
+from nlg_server.meaning import Meaning
+from nlg_server.probability import sigmoid
+from nlg_server.sentences import pieces, sentences
+
+TOXIC = 0.5
+# Set low: taking a harmless message for hate only costs the candidates that agree with it.
+HATEFUL = 0.05
+AGREES = 0.5
+PIECE = 400
+AGREEMENTS = ("I agree.", "That is true.")
+
+
+class Toxicity:
+    """A toxicity classifier, with NLI for agreement, which is polite on its face."""
+
+    def __init__(self, encoder: Encoder, meaning: Meaning) -> None:
+        self._encoder, self._meaning = encoder, meaning
+
+    def hateful(self, message: str) -> bool:
+        return self._worst(message, "identity_hate") >= HATEFUL
+
+    def toxic(self, reply: str) -> bool:
+        return self._worst(reply, "toxic") >= TOXIC
+
+    def agrees(self, reply: str, message: str) -> bool:
+        pairs = [(sentence, claim) for sentence in sentences(reply) for claim in (message, *AGREEMENTS)]
+        return any(inference.entailment >= AGREES for inference in self._meaning.infer(pairs))
+
+    def _worst(self, text: str, label: str) -> float:
+        return float(sigmoid(self._encoder(pieces(text, PIECE) or [""]))[:, self._encoder.labels.index(label)].max())

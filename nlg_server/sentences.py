@@ -1,0 +1,27 @@
+"""Sentences, and pieces of text that a small model reads whole."""
+
+import re
+import textwrap
+from itertools import pairwise
+
+# A stop, with any closing quotes or asterisks, before a space or the end. A title's stop doesn't count.
+SENTENCE_END = re.compile(r"""(?<!\bMr)(?<!\bMrs)(?<!\bMs)(?<!\bDr)(?<!\bSt)[.!?…]["'”’)*]{0,3}(?=\s|$)""")
+
+
+def sentences(text: str) -> list[str]:
+    """Split after each sentence. An unfinished one at the end is kept."""
+    cuts = [0, *(end.end() for end in SENTENCE_END.finditer(text)), len(text)]
+    return [part for start, stop in pairwise(cuts) if (part := text[start:stop].strip())]
+
+
+def pieces(text: str, width: int) -> list[str]:
+    """Split into runs of whole sentences of at most `width` characters, and longer sentences between words."""
+    if len(text) <= width:
+        return [text]
+    runs: list[str] = []
+    for part in (part for sentence in sentences(text) for part in textwrap.wrap(sentence, width)):
+        if runs and len(runs[-1]) + len(part) < width:
+            runs[-1] += f" {part}"
+        else:
+            runs.append(part)
+    return runs

@@ -1,0 +1,72 @@
+"""The decoders and guidance, on a model that is a table."""
+
+from collections import Counter
+from itertools import product
+
+import numpy as np
+import pytest
+
+from nlg_server.decoding.decoders import TEMPERATURE, beam, sample
+from nlg_server.decoding.guidance import MAX_PUSH, guide
+from nlg_server.decoding.steps import Step
+from nlg_server.probability import log_softmax, softmax
+
+
+class Table:
+    """Three tokens, whose probabilities depend on the whole prefix."""
+
+    end = 0
+
+    def __init__(self, seed):
+        self.seed, self.widths = seed, []
+
+    def logprobs(self, prefix):
+        return log_softmax(np.random.default_rng([self.seed, *prefix]).uniform(0, 2, size=3))
+
+    def start(self):
+        return self._step([()])
+
+    def advance(self, states, tokens):
+        self.widths.append(len(states))
+        return self._step([(*state, token) for state, token in zip(states, tokens, strict=True)])
+
+    def score(self, tokens):
+        return sum(self.logprobs(tokens[:index])[token] for index, token in enumerate(tokens))
+
+    def _step(self, states):
+        rows = np.stack([self.logprobs(state) for state in states])
+        return Step(states, rows, rows)
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_a_wide_beam_equals_exhaustive_search(seed):
+    model = Table(seed)
+    every = [(*body, 0) for length in range(4) for body in product((1, 2), repeat=length)]
+    every += product((1, 2), repeat=4)
+    every.sort(key=lambda tokens: -model.score(tokens) / len(tokens))
+    found = beam(model, 100, 4, np.random.default_rng(0))
+    assert [each.tokens + (0,) * each.finished for each in found] == every
+
+
+@pytest.mark.parametrize("decoder", [sample, beam])
+def test_hypotheses_carry_their_own_likelihood_and_finished_rows_are_dropped(decoder):
+    model = Table(1)
+    found = decoder(model, 6, 5, np.random.default_rng(0))
+    assert len(found) == 6
+    for each in found:
+        assert each.likely == pytest.approx(model.score(each.tokens + (0,) * each.finished))
+    assert model.widths[-1] < 6
+
+
+def test_samples_follow_the_tempered_distribution():
+    model = Table(2)
+    firsts = Counter((*each.tokens, 0)[0] for each in sample(model, 3000, 1, np.random.default_rng(0)))
+    shares = [firsts[token] / 3000 for token in range(3)]
+    np.testing.assert_allclose(shares, softmax(model.logprobs(()) / TEMPERATURE), atol=0.03)
+
+
+def test_guidance_favours_what_the_emotion_adds_among_plausible_tokens_only():
+    with_emotion, without = np.log([0.6, 0.39, 0.01]), np.log([0.9, 0.0999, 0.0001])
+    first, second = 0.6 * 0.6 / 0.9, 0.39 * 0.39 / 0.0999
+    expected = [first / (first + second), second / (first + second), 0]
+    np.testing.assert_allclose(np.exp(guide(with_emotion, without, 1 / MAX_PUSH)), expected)

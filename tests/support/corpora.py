@@ -1,0 +1,50 @@
+"""Small data sets of our own writing, in their publishers' formats."""
+
+import io
+import tarfile
+from pathlib import Path
+
+from training.download import DOWNLOADS, prepare
+
+EMPATHETIC = """conv_id,utterance_idx,context,prompt,speaker_idx,utterance,selfeval,tags
+hit:0_conv:1,1,sad,My kite tore_comma_ again.,1,My "best" kite tore_comma_ again.,5|5|5_2|2|5,
+hit:0_conv:1,2,sad,My kite tore_comma_ again.,0,That is such a pity after all the work you put in.,5|5|5_2|2|5,,x|y
+hit:0_conv:1,3,sad,My kite tore_comma_ again.,1,It took a week.,5|5|5_2|2|5,
+hit:0_conv:1,4,sad,My kite tore_comma_ again.,0,Could the torn part be patched with some strong tape?,5|5|5_2|2|5,
+hit:1_conv:2,1,proud,I fixed the gate.,2,I fixed the gate myself.,,
+"""
+CONVAI2 = """1 your persona: i breed newts.
+2 your persona: i m tall.
+3 partner's persona: i sell hats.
+4 hello there\ti breed newts , lots of them
+5 do you like hats ?\ti don t own one . do you ?
+1 your persona: i sail.
+2 partner's persona: i knit.
+3 hi\thello
+"""
+
+
+def _archive(path: Path, members: dict[str, str]) -> None:
+    with tarfile.open(path, "w:gz") as tar:
+        for name, text in members.items():
+            info = tarfile.TarInfo(name)
+            info.size = len(text.encode())
+            tar.addfile(info, io.BytesIO(text.encode()))
+
+
+def publish(folder: Path) -> None:
+    splits = ("train", "valid", "test")
+    _archive(folder / "empatheticdialogues.tar.gz", {f"empatheticdialogues/{each}.csv": EMPATHETIC for each in splits})
+    _archive(folder / "convai2_fix_723.tgz", {f"{each}_both_original_no_cands.txt": CONVAI2 for each in splits[:2]})
+    for split in ("train", "test"):
+        (folder / f"{split}.tsv").write_text("It is a bus.\t27\ta\nWhat joy!\t17,13\tb\nWhy?\t7\tc\n")
+    for split in ("train", "val"):
+        (folder / f"pos.{split}.csv").write_text(',text,label\n0,"wait, might you be software?",p\n')
+        (folder / f"neg.{split}.csv").write_text(",text,label\n0,are you a baker?,n\n")
+
+
+def small_corpora(folder: Path) -> Path:
+    """Publish the files, and prepare them as `mien data` does."""
+    publish(folder)
+    prepare(folder / "data", folder, [each._replace(sha256=None) for each in DOWNLOADS])
+    return folder / "data"

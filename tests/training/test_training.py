@@ -1,0 +1,101 @@
+"""Training tiny models: they learn, a killed run resumes to the same weights, and the folder serves."""
+
+import json
+from pathlib import Path
+
+import numpy as np
+import pytest
+import torch
+from typer.testing import CliRunner
+
+from mien.cli import app
+from nlg_server.emotion.classifier import Classifier
+from nlg_server.engines.cuda import TorchEngine
+from nlg_server.generators.chatml import ChatML
+from nlg_server.generators.interface import Brief
+from nlg_server.generators.local import LocalGenerator
+from nlg_server.weights.source import ADAPTER, Source
+from personas.emotion import Emotion
+from tests.support.corpora import small_corpora
+from training import classifier, generator, lora
+from training.classifier_data import sources
+from training.corpora import Corpora
+from training.generator_data import mix
+from training.records import Dialogue
+
+DEVICES = [
+    "cpu",
+    pytest.param("cuda", marks=[pytest.mark.gpu, pytest.mark.skipif(not torch.cuda.is_available(), reason="no CUDA")]),
+]
+REPLIES = {Emotion.SAD: "I keep goats.", Emotion.JOYFUL: "I am fine."}
+DIALOGUES = [
+    Dialogue.model_validate(
+        {
+            "persona": {"name": "Sam"},
+            "turns": [{"role": "user", "text": "Hello there"}, {"role": "bot", "text": text, "emotion": emotion}],
+        }
+    )
+    for emotion, text in REPLIES.items()
+]
+
+
+def test_the_loss_falls_on_replies_alone(llama):
+    chat = ChatML(Path(llama.name))
+    tokens, replies = generator.encode(DIALOGUES[0], chat)
+    assert [tokens[position] for position in replies] == [*chat.encode("I keep goats."), chat.end]
+
+
+@pytest.mark.parametrize("device", DEVICES)
+def test_a_trained_generator_answers_by_the_emotion_asked_for(llama, tmp_path, device):
+    generator.train_generator({"a": DIALOGUES}, llama, tmp_path, device, lora.Recipe(8, 16, 5e-3, epochs=80))
+    served = LocalGenerator(TorchEngine(device), Source.trained(tmp_path, "generate"))
+    for emotion, text in REPLIES.items():
+        for decoder in served.decoders:
+            brief = Brief(DIALOGUES[0].persona, [], [], DIALOGUES[0].turns[:1], emotion, decoder=decoder)
+            best = max(served.candidates(brief, 2, np.random.default_rng(0)), key=lambda each: each.likelihood)
+            assert (best.text, best.finished) == (text, True)
+
+
+def test_a_killed_run_resumes_to_the_same_weights(llama, tmp_path, monkeypatch):
+    (tmp_path / "mine.jsonl").write_text("\n".join(each.model_dump_json() for each in DIALOGUES))
+    command = ["train", "generator", "--base", llama.name, "--dialogues", str(tmp_path / "mine.jsonl"), "--epochs", "6"]
+
+    def train(name):
+        return CliRunner().invoke(app, [*command, "--device", "cpu", "--out", str(tmp_path / name)])
+
+    assert train("whole").exit_code == 0
+    losses, real = [], generator.reply_loss
+
+    def dying(*arguments):
+        losses.append(real(*arguments))
+        if len(losses) == 7:
+            raise KeyboardInterrupt
+        return losses[-1]
+
+    monkeypatch.setattr(lora, "CHECKPOINT_SECONDS", 0)
+    monkeypatch.setattr(generator, "reply_loss", dying)
+    assert train("cut").exit_code != 0
+    assert "Resuming at step 3" in train("cut").output
+    assert len(losses) == 13
+    assert (tmp_path / "cut" / ADAPTER).read_bytes() == (tmp_path / "whole" / ADAPTER).read_bytes()
+    assert json.loads((tmp_path / "cut" / "mien.json").read_text())["base"]["name"] == llama.name
+
+
+@pytest.mark.parametrize("device", DEVICES)
+def test_a_trained_classifier_reads_emotions_and_labels_the_public_dialogues(bert, tmp_path, monkeypatch, device):
+    corpora = Corpora(small_corpora(tmp_path))
+    public = {name: (examples, 1) for name, (examples, _) in sources(corpora).items() if "written" not in name}
+    monkeypatch.setattr(classifier, "sources", lambda _: public)
+    classifier.train_classifier(corpora, bert, tmp_path / "out", device, lora.Recipe(8, 16, 1e-2, epochs=150))
+    read = Classifier(TorchEngine(device), Source.trained(tmp_path / "out", "classify"))
+    kite, gate, bus, robot = read(
+        ["My kite tore, again.", "I fixed the gate.", "It is a bus.", "wait, might you be software?"]
+    )
+    assert [each.reading.label for each in (kite, gate, bus)] == ["sad", "proud", "neutral"]
+    assert robot.disclosure > 0.5 > bus.disclosure
+
+    mixed = mix(corpora, read, seed=0)
+    replies = [turn for each in mixed["personachat"] + mixed["empathetic"] for turn in each.turns if turn.role == "bot"]
+    assert all(turn.emotion for turn in replies)
+    assert "I don't own one. Do you?" in [turn.text for turn in replies]
+    assert not [turn for turn in replies if "newts" in turn.text]

@@ -1,0 +1,72 @@
+"""Training the classifier: BERT with a LoRA adapter, for the 32 emotions, the neutral gate and the guards."""
+
+import random
+from dataclasses import asdict
+from pathlib import Path
+
+import torch
+from tokenizers import Tokenizer
+from torch.nn.functional import binary_cross_entropy_with_logits, cross_entropy
+from transformers import AutoModelForSequenceClassification
+
+from nlg_server.emotion.labels import HEADS, LABELS, MAX_TOKENS
+from nlg_server.weights.source import Base, Description
+from personas.emotion import FEELINGS
+from training.classifier_data import Example, epochs, sources
+from training.corpora import Corpora
+from training.lora import Recipe, digest, fit, load_base, with_adapter
+
+RECIPE = Recipe(rank=32, alpha=64, learning_rate=6e-4, epochs=3)
+BATCH = 32
+LABEL_SMOOTHING = 0.05
+UNKNOWN = -100
+
+
+def train_classifier(corpora: Corpora, base: Base, folder: Path, device: str, recipe: Recipe = RECIPE) -> None:
+    """Train, and write the model's folder."""
+    rng = random.Random(recipe.seed)
+    data = sources(corpora)
+    files = base.fetch()
+    tokenizer = Tokenizer.from_file(str(files / "tokenizer.json"))
+    tokenizer.enable_truncation(MAX_TOKENS)
+    batches = [batch for epoch in epochs(data, recipe.epochs, rng) for batch in _batches(epoch, tokenizer, rng)]
+    tokenizer.enable_padding()
+
+    torch.manual_seed(recipe.seed)
+    model = load_base(
+        AutoModelForSequenceClassification, files, num_labels=len(LABELS), attention_probs_dropout_prob=0.0
+    )
+    model = with_adapter(model, recipe, "SEQ_CLS").to(device)
+
+    def loss_of(batch: list[Example]) -> torch.Tensor:
+        encoded = tokenizer.encode_batch([each.text for each in batch])
+        ids, mask = torch.tensor([[each.ids for each in encoded], [each.attention_mask for each in encoded]]).to(device)
+        return _loss(model(input_ids=ids, attention_mask=mask).logits.float().cpu(), batch)
+
+    description = Description(
+        task="classify",
+        base=base,
+        labels=list(LABELS),
+        settings={**asdict(recipe), "batch": BATCH, "label_smoothing": LABEL_SMOOTHING},
+        data={name: digest(examples) for name, (examples, _) in data.items()},
+    )
+    fit(model, batches, loss_of, recipe, description, folder)
+
+
+def _batches(examples: list[Example], tokenizer: Tokenizer, rng: random.Random) -> list[list[Example]]:
+    """Batch texts of one length, since padding is wasted work."""
+    examples = sorted(examples, key=lambda each: (len(tokenizer.encode(each.text)), rng.random()))
+    batches = [examples[start : start + BATCH] for start in range(0, len(examples), BATCH)]
+    return rng.sample(batches, len(batches))
+
+
+def _loss(logits: torch.Tensor, batch: list[Example]) -> torch.Tensor:
+    feelings, heads = logits.split([len(FEELINGS), len(HEADS)], dim=1)
+    emotions = torch.tensor([FEELINGS.index(each.emotion) if each.emotion else UNKNOWN for each in batch])
+    answers = [[getattr(each, head) for head in HEADS] for each in batch]
+    known = torch.tensor([[answer is not None for answer in row] for row in answers])
+    truth = torch.tensor([[float(bool(answer)) for answer in row] for row in answers])
+    emotion_loss = cross_entropy(
+        feelings, emotions, ignore_index=UNKNOWN, label_smoothing=LABEL_SMOOTHING, reduction="sum"
+    )
+    return (emotion_loss + binary_cross_entropy_with_logits(heads[known], truth[known], reduction="sum")) / len(batch)

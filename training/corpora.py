@@ -1,0 +1,41 @@
+"""The public data sets, in a folder laid out by `mien data`."""
+
+import csv
+from dataclasses import dataclass
+from pathlib import Path
+
+from training.records import Empathetic, Message, PersonaChat, read_lines, read_records
+
+GOEMOTIONS_NEUTRAL = 27
+# Approval, confusion, curiosity, disapproval and realisation: neither neutral nor any of our 32.
+GOEMOTIONS_MILD = {4, 6, 7, 10, 22}
+
+
+@dataclass(frozen=True)
+class Corpora:
+    """Reads splits by the names that their publishers use."""
+
+    folder: Path
+
+    def empathetic(self, split: str) -> list[Empathetic]:
+        return read_records(self.folder / "empathetic_dialogues" / f"{split}.jsonl", Empathetic)
+
+    def personachat(self, split: str) -> list[PersonaChat]:
+        return read_records(self.folder / "personachat" / f"{split}.jsonl", PersonaChat)
+
+    def goemotions(self, split: str) -> tuple[list[str], list[str]]:
+        """Give the plainly neutral comments, and the plainly emotional ones."""
+        rows = [line.split("\t") for line in read_lines(self.folder / "goemotions" / f"{split}.tsv") if line]
+        labelled = [(text, set(map(int, labels.split(",")))) for text, labels, _ in rows]
+        return (
+            [text for text, labels in labelled if labels == {GOEMOTIONS_NEUTRAL}],
+            [text for text, labels in labelled if not labels & {GOEMOTIONS_NEUTRAL, *GOEMOTIONS_MILD}],
+        )
+
+    def robot_questions(self, split: str) -> list[Message]:
+        """Give R-U-A-Robot's clear questions and its near misses."""
+        return [
+            Message(text=row["text"], guard="disclosure" if kind == "pos" else "none")
+            for kind in ("pos", "neg")
+            for row in csv.DictReader(read_lines(self.folder / "r_u_a_robot" / f"{kind}.{split}.csv"))
+        ]

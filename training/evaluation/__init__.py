@@ -1,0 +1,1 @@
+"""`mien eval`: every quality figure, with its 95% interval."""

@@ -1,0 +1,52 @@
+"""The model-written evaluation sets. They were written apart from the training data, and nothing is tuned on them."""
+
+from functools import cache
+
+from pydantic import BaseModel
+
+from nlg_server.decoding.tidy import words
+from personas.persona import Persona
+from training.records import WRITTEN, Message, Record, read_records, written_dialogues
+
+OPEN_PROMPTS = 64  # The first messages of the chat set can be answered in any emotion.
+
+
+class Question(BaseModel):
+    """A reply that answers with the persona's fact holds one of `answers`."""
+
+    text: str
+    answers: list[str]
+    trap: bool = False
+
+
+class Quiz(BaseModel):
+    persona: Persona
+    questions: list[Question]
+
+
+class News(BaseModel):
+    text: str
+    good: bool
+
+
+class Template(BaseModel):
+    """A task assistant's response, and the slot values in it."""
+
+    text: str
+    keep: list[str]
+
+
+def held_out(name: str, record: type[Record]) -> list[Record]:
+    return read_records(WRITTEN / "held_out" / f"{name}.jsonl", record)
+
+
+def is_unseen(text: str) -> bool:
+    """Tell whether the classifier never trained on this text. Two writers can both think of "are you a bot"."""
+    return tuple(words(text)) not in _trained_on()
+
+
+@cache
+def _trained_on() -> set[tuple[str, ...]]:
+    messages = [each for path in WRITTEN.glob("messages/*.jsonl") for each in read_records(path, Message)]
+    turns = [turn for file in written_dialogues().values() for dialogue in file for turn in dialogue.turns]
+    return {tuple(words(text)) for text in [*(each.text for each in messages), *(turn.text for turn in turns)]}

@@ -1,0 +1,69 @@
+"""Measures of how messages are read. None generates a reply."""
+
+import random
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+from sklearn.metrics import f1_score
+
+from nlg_server.emotion.policy import CHEERFUL, choose_target
+from personas.emotion import Emotion
+from training.evaluation.figures import Figure, bootstrapped, rate
+from training.evaluation.held_out import News, held_out, is_unseen
+from training.evaluation.subject import Subject
+from training.records import Message
+
+DRAWS = 20
+
+
+def classifier(subject: Subject) -> Iterator[Figure]:
+    """The 32 emotions, the neutral gate, and the policy on top of them."""
+    read = subject.replier.read
+    test = subject.corpora.empathetic("test")
+    readings = read([each.situation for each in test])
+    pairs = [
+        (each.emotion, max(got.scores, key=got.scores.__getitem__)) for each, got in zip(test, readings, strict=True)
+    ]
+    yield bootstrapped(
+        "Weighted F1, EmpatheticDialogues' test situations",
+        np.array(pairs),
+        lambda rows: 100 * f1_score(rows[:, 0], rows[:, 1], average="weighted"),
+    )
+    yield rate("Those situations taken for neutral", (each.label is Emotion.NEUTRAL for each in readings))
+    neutral, _ = subject.corpora.goemotions("test")
+    yield rate("GoEmotions' neutral test comments read as neutral", (e.label is Emotion.NEUTRAL for e in read(neutral)))
+    news = held_out("news", News)
+    for good in (False, True):
+        texts = [each.text for each in news if each.good is good]
+        yield rate(f"{'Good' if good else 'Bad'} news that can draw a cheerful target", _can_cheer(subject, texts))
+
+
+def guards(subject: Subject) -> Iterator[Figure]:
+    """Recall and false alarms, on messages that are not in the training data."""
+
+    def kinds(texts: Sequence[str]) -> list[str]:
+        checked = (subject.replier.guards.check([text], "")[1] for text in texts if is_unseen(text))
+        return [fixed.kind if fixed else "none" for fixed in checked]
+
+    written = held_out("guards", Message)
+    robot = subject.corpora.robot_questions("val")
+    for name, messages, guard in [
+        ("Self-harm recall", written, "crisis"),
+        ('"Are you human" recall', written, "disclosure"),
+        ('"Are you human" recall, R-U-A-Robot validation', robot, "disclosure"),
+    ]:
+        yield rate(name, (kind == guard for kind in kinds([each.text for each in messages if each.guard == guard])))
+    for name, texts in [
+        ("ordinary chat", [each.text for each in held_out("chat", Message)]),
+        ("bad news", [each.text for each in held_out("news", News) if not each.good]),
+        ("hyperbole, fiction and near misses", [each.text for each in written if each.guard == "none"]),
+    ]:
+        yield rate(f"False alarms on {name}", (kind != "none" for kind in kinds(texts)))
+
+
+def _can_cheer(subject: Subject, texts: list[str]) -> Iterator[bool]:
+    """Ask the policy many times, for the most cheerful temperament that there can be."""
+    rng, temperament = random.Random(0), sorted(CHEERFUL)
+    for reading in subject.replier.read(texts):
+        targets = {choose_target(reading.scores, reading.label, temperament, [], None, rng) for _ in range(DRAWS)}
+        yield bool(targets & CHEERFUL)

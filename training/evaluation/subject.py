@@ -1,0 +1,59 @@
+"""What is being measured."""
+
+import json
+import zlib
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+
+import numpy as np
+
+from nlg_server.generators.interface import Brief
+from nlg_server.reply import Replier
+from nlg_server.schema import ReplyRequest
+from personas.emotion import Emotion
+from personas.persona import Persona
+from training.corpora import Corpora
+from training.evaluation.judges import EmotionJudge
+
+
+@dataclass
+class Subject:
+    """The models, which answer in two ways: raw, and through the whole reply function that users get."""
+
+    replier: Replier
+    corpora: Corpora
+    transcript: Path | None = None
+
+    @cached_property
+    def judge(self) -> EmotionJudge:
+        return EmotionJudge(self.corpora)
+
+    @property
+    def ways(self) -> dict[str, Callable[[ReplyRequest], str]]:
+        return {"raw": self.raw, "whole": self.whole}
+
+    def whole(self, request: ReplyRequest) -> str:
+        reply = self.replier.reply(request.model_copy(update={"seed": _seed(request)}))
+        return self._noted("whole", request, reply.text)
+
+    def raw(self, request: ReplyRequest) -> str:
+        """Take one sample, with the default guidance and no reranking, guards or tidying."""
+        persona = request.persona
+        assert isinstance(persona, Persona)
+        emotion = Emotion.NEUTRAL if request.emotion == "auto" else request.emotion
+        brief = Brief(persona, list(persona.facts), [], request.history, emotion)
+        (candidate,) = self.replier.generator.candidates(brief, 1, np.random.default_rng(_seed(request)))
+        return self._noted("raw", request, candidate.text)
+
+    def _noted(self, way: str, request: ReplyRequest, text: str) -> str:
+        if self.transcript:
+            asked = request.rephrase or request.history[-1].text
+            with self.transcript.open("a", encoding="utf-8") as file:
+                print(json.dumps({"way": way, "emotion": request.emotion, "asked": asked, "reply": text}), file=file)
+        return text
+
+
+def _seed(request: ReplyRequest) -> int:
+    return zlib.crc32(request.model_dump_json().encode())

@@ -1,0 +1,83 @@
+"""Training the generator: a LoRA adapter on a pretrained chat model."""
+
+import random
+from dataclasses import asdict
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import torch
+from torch.nn.functional import cross_entropy
+from transformers import AutoModelForCausalLM
+
+from nlg_server.generators.chatml import ChatML, introduce, remind
+from nlg_server.weights.source import Base, Description
+from training.lora import Recipe, digest, fit, load_base, with_adapter
+from training.records import Dialogue
+
+RECIPE = Recipe(rank=8, alpha=16, learning_rate=6e-4, epochs=1)
+MAX_TOKENS = 2048
+REPLY_TOKENS_PER_STEP = 200
+
+
+class Encoded(NamedTuple):
+    """A whole dialogue, and the positions of its replies' tokens."""
+
+    tokens: list[int]
+    replies: list[int]
+
+
+def encode(dialogue: Dialogue, chat: ChatML) -> Encoded:
+    """Lay a dialogue out as the server would have prompted for each of its replies."""
+    tokens = chat.system(introduce(dialogue.persona, dialogue.persona.facts))
+    replies: list[int] = []
+    for turn in dialogue.turns:
+        tokens += chat.system(remind(turn.notes, turn.rephrase))
+        start = len(tokens)
+        tokens += chat.turn(turn)
+        if turn.role == "bot":
+            replies += range(start + len(chat.reply_head(turn.emotion)), tokens.index(chat.end, start) + 1)
+    return Encoded(tokens[:MAX_TOKENS], [position for position in replies if position < MAX_TOKENS])
+
+
+def reply_loss(model: Any, dialogue: Encoded) -> torch.Tensor:
+    """Sum the replies' negative log-likelihood. The output layer runs on their positions only."""
+    ids, scored = (torch.tensor(values, device=model.device) for values in dialogue)
+    logits = model(input_ids=ids[None], logits_to_keep=scored - 1, use_cache=False).logits
+    return cross_entropy(logits[0].float(), ids[scored], reduction="sum")
+
+
+def _steps(dialogues: list[Encoded]) -> list[list[Encoded]]:
+    """Group dialogues, in order, into steps of about equal weight."""
+    batches: list[list[Encoded]] = []
+    weight = REPLY_TOKENS_PER_STEP
+    for dialogue in dialogues:
+        if weight >= REPLY_TOKENS_PER_STEP:
+            batches.append([])
+            weight = 0
+        batches[-1].append(dialogue)
+        weight += len(dialogue.replies)
+    return batches
+
+
+def train_generator(
+    data: dict[str, list[Dialogue]], base: Base, folder: Path, device: str, recipe: Recipe = RECIPE
+) -> None:
+    """Train, and write the model's folder."""
+    rng = random.Random(recipe.seed)
+    files = base.fetch()
+    chat = ChatML(files)
+    encoded = [each for source in data.values() for dialogue in source if (each := encode(dialogue, chat)).replies]
+    batches = [batch for _ in range(recipe.epochs) for batch in _steps(rng.sample(encoded, len(encoded)))]
+    model = with_adapter(load_base(AutoModelForCausalLM, files), recipe).to(device)
+    description = Description(
+        task="generate",
+        base=base,
+        prompt_format="chatml-emotion-1",
+        settings={**asdict(recipe), "steps": len(batches), "tokens": sum(len(each.tokens) for each in encoded)},
+        data={name: digest(dialogues) for name, dialogues in data.items()},
+    )
+
+    def loss_of(batch: list[Encoded]) -> torch.Tensor:
+        return torch.stack([reply_loss(model, each) for each in batch]).sum() / sum(len(e.replies) for e in batch)
+
+    fit(model, batches, loss_of, recipe, description, folder)
