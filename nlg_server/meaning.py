@@ -40,12 +40,12 @@ class Meaning:
 
     def infer(self, pairs: Sequence[tuple[str, str]]) -> list[Inference]:
         """Judge pairs of a premise and a hypothesis."""
-        rows = softmax(self._nli(pairs)).tolist() if pairs else []
+        rows = softmax(self._nli(pairs)).tolist()
         return [Inference(**dict(zip(self._nli.labels, row, strict=True))) for row in rows]
 
     def _embed(self, texts: list[str]) -> np.ndarray:
         new = list(dict.fromkeys(text for text in texts if hash(text) not in self._vectors))
-        for text, vector in zip(new, self._embedder(new) if new else [], strict=True):
+        for text, vector in zip(new, self._embedder(new), strict=True):
             self._vectors[hash(text)] = vector / np.linalg.norm(vector)
         for text in texts:
             self._vectors.move_to_end(hash(text))

@@ -11,6 +11,7 @@ from nlg_server.schema import Reply, ReplyRequest, ScoredReading, Screening
 
 T = TypeVar("T")
 MAX_WAITING = 32
+IDLE_SECONDS = 0.2
 
 
 class Models(Protocol):
@@ -21,6 +22,8 @@ class Models(Protocol):
     def screen(self, request: ReplyRequest) -> Screening: ...
 
     def read(self, texts: list[str]) -> list[ScoredReading]: ...
+
+    def rest(self) -> None: ...
 
 
 class Service:
@@ -49,12 +52,17 @@ class Service:
             return await self._run(self._generating, lambda models: models.reply(request, abandoned))
         finally:
             abandoned.set()
+            asyncio.get_running_loop().call_later(IDLE_SECONDS, self._rest)
 
     async def screen(self, request: ReplyRequest) -> Screening:
         return await self._run(self._classifying, lambda models: models.screen(request))
 
     async def read(self, texts: list[str]) -> list[ScoredReading]:
         return await self._run(self._classifying, lambda models: models.read(texts))
+
+    def _rest(self) -> None:
+        if self._models and not self._waiting[self._generating]:
+            self._generating.submit(self._models.rest)
 
     async def _run(self, lane: ThreadPoolExecutor, work: Callable[[Models], T]) -> T:
         if self._models is None:

@@ -43,7 +43,7 @@ class Classifier:
 
     def __call__(self, texts: Sequence[str]) -> list[Verdict]:
         spoken = list(dict.fromkeys(text for text in texts if text.strip()))
-        rows = self._encoder([_ends(text) for text in spoken]) if spoken else []
+        rows = self._encoder([_ends(text) for text in spoken])
         verdicts = {
             text: Verdict(
                 dict(zip(FEELINGS, softmax(row[: len(FEELINGS)]).tolist(), strict=True)),

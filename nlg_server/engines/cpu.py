@@ -45,7 +45,7 @@ class CpuEngine:
 
     def decoder(self, source: Source) -> Callable[[], Sequence]:
         zeros = np.zeros((1, 8), np.int64)
-        example = [zeros, zeros, np.zeros((1, 1, 8, 8), np.float32), zeros[0], FIRST_BEAM]
+        example: list[np.ndarray] = [zeros, zeros, np.zeros((1, 1, 8, 8), np.float32), zeros[0], FIRST_BEAM]
         model = self._warm(source, DECODER_GROUP, example).get_compiled_model()
         return lambda: _Sequence(model.create_infer_request())
 

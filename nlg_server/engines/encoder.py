@@ -23,6 +23,8 @@ class Encoder:
         self._tokenizer.no_padding()
 
     def __call__(self, texts: Sequence[str] | Sequence[tuple[str, str]]) -> np.ndarray:
+        if not texts:
+            return np.empty((0, len(self.labels)))
         encoded = [self._tokenizer.encode(*((text,) if isinstance(text, str) else text)) for text in texts]
         longest_first = sorted(range(len(encoded)), key=lambda index: -len(encoded[index]))
         outputs: list[np.ndarray] = []

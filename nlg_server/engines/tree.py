@@ -13,7 +13,9 @@ from nlg_server.engines.interface import Sequence
 
 ROOT = -1
 CHUNK = 256  # Tokens in one pass over a long prompt. It bounds the memory that activations take.
-MAX_STALE = 256  # Each step attends past the dropped candidates of earlier turns, but removing them costs a copy.
+# Each step attends past the dropped candidates of earlier turns, but removing them costs a copy of the whole cache.
+# So it is done between replies, and only a server that is never idle makes a request wait for it.
+STALE_WHEN_IDLE, MAX_STALE = 128, 640
 
 
 class TokenTree:
@@ -91,6 +93,7 @@ class Forest:
 
     def __init__(self, new_sequence: Callable[[], Sequence], size: int) -> None:
         self._trees = [TokenTree(new_sequence()) for _ in range(size)]
+        self._last_prompt: Items[int] = []
 
     def tree_for(self, prompt: Items[int], opening: int) -> TokenTree:
         """Give the tree that knows most of the prompt, or the least recently used if none knows its opening."""
@@ -101,4 +104,10 @@ class Forest:
             tree.keep_only(prompt if known >= opening else [])
         self._trees.remove(tree)
         self._trees.append(tree)
+        self._last_prompt = prompt
         return tree
+
+    def prune(self) -> None:
+        """Cut the tree that was used last back to its prompt."""
+        if len(self._trees[-1]) - len(self._last_prompt) > STALE_WHEN_IDLE:
+            self._trees[-1].keep_only(self._last_prompt)

@@ -29,11 +29,10 @@ class ChatML:
     def __init__(self, folder: Path) -> None:
         self._tokenizer = Tokenizer.from_file(str(folder / "tokenizer.json"))
         self._tokenizer.encode_special_tokens = True
-        self._start: int = self._tokenizer.token_to_id("<|im_start|>")
-        self.end: int = self._tokenizer.token_to_id("<|im_end|>")
-        if self._start is None or self.end is None:
+        start, end = map(self._tokenizer.token_to_id, ("<|im_start|>", "<|im_end|>"))
+        if start is None or end is None:
             raise SetupError(f"The model in {folder} has no ChatML tokens. Choose a base that uses ChatML.")
-        self._newline = self.encode("\n")
+        self._start, self.end, self._newline = start, end, self.encode("\n")
 
     def encode(self, text: str) -> list[int]:
         return self._tokenizer.encode(text, add_special_tokens=False).ids

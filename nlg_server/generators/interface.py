@@ -50,3 +50,6 @@ class Generator(Protocol):
     def count_tokens(self, text: str) -> int: ...
 
     def candidates(self, brief: Brief, count: int, rng: np.random.Generator) -> list[Candidate]: ...
+
+    def rest(self) -> None:
+        """Use a moment in which nobody waits."""

@@ -35,12 +35,15 @@ class LocalGenerator:
         return len(self.chat.encode(text))
 
     def candidates(self, brief: Brief, count: int, rng: np.random.Generator) -> list[Candidate]:
-        hypotheses = DECODERS[brief.decoder](self.stepper(brief), count, brief.max_tokens, rng)
+        hypotheses = DECODERS[brief.decoder](self._stepper(brief), count, brief.max_tokens, rng)
         return [
             Candidate(self.chat.decode(each.tokens), each.finished, each.likely / each.length) for each in hypotheses
         ]
 
-    def stepper(self, brief: Brief) -> "_Stepper":
+    def rest(self) -> None:
+        self.forest.prune()
+
+    def _stepper(self, brief: Brief) -> "_Stepper":
         """Lay the prompt out with what changes least first: persona, history, notes, emotion."""
         chat = self.chat
         opening = chat.system(introduce(brief.persona, brief.facts))

@@ -54,6 +54,9 @@ class RemoteGenerator:
                 pool.map(self._complete, [{**body, "seed": int(seed)} for seed in rng.integers(2**31, size=count)])
             )
 
+    def rest(self) -> None:
+        """Do nothing: the cache is the remote server's."""
+
     def _complete(self, body: dict[str, Any]) -> Candidate:
         try:
             choice = self._call("POST", "chat/completions", body)["choices"][0]

@@ -83,6 +83,16 @@ def test_conversations_in_turn_never_see_each_other(new_sequence, check, monkeyp
         assert len(grown) == len(prompts[which]) + 3
 
 
+def test_pruning_keeps_the_prompt_and_drops_the_candidates(new_sequence, check, monkeypatch):
+    monkeypatch.setattr(tree, "STALE_WHEN_IDLE", 2)
+    forest, prompt = Forest(new_sequence, 2), [20, 8, 9]
+    grown = forest.tree_for(prompt, opening=3)
+    grown.grow([(ROOT, [*prompt, 3, 4]), (ROOT, [*prompt, 5, 6])])
+    forest.prune()
+    assert len(grown) == 3
+    check(grown.grow([(ROOT, [*prompt, 5])])[1][0], [*prompt, 5])
+
+
 def test_a_failed_pass_leaves_the_tree_usable(new_sequence, check):
     sequence = new_sequence()
     grown = TokenTree(sequence)
