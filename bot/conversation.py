@@ -6,13 +6,12 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
-from sqlalchemy import Row
 from sqlalchemy.ext.asyncio import AsyncConnection
 
 from bot.errors import NoReply
 from bot.replier import Answer, Asker, Replier
 from db import history, posts, votes
-from db.engine import Database
+from db.engine import Database, Record
 from db.places import ChannelSettings, Place
 from nlg_server.schema import MAX_NAME, MAX_TEXT, Reply, ReplyRequest, Turn
 from personas.emotion import Emotion
@@ -124,11 +123,11 @@ class Conversation:
             await history.settle_channel(tx, self.place.channel_id)
             await history.start(tx, self.place, self.persona.name)
 
-    async def last_reply(self) -> Row[Any] | None:
+    async def last_reply(self) -> Record | None:
         async with self.database.reading() as connection:
             return await history.last_reply(connection, self.place, self.persona.name)
 
-    async def turns(self, limit: int) -> list[Row[Any]]:
+    async def turns(self, limit: int) -> list[Record]:
         async with self.database.reading() as connection:
             conversation_id = await history.current(connection, self.place, self.persona.name)
             return await history.turns(connection, conversation_id, limit) if conversation_id else []
@@ -137,16 +136,16 @@ class Conversation:
         name = self.persona.name
         return await history.current(tx, self.place, name) or await history.start(tx, self.place, name)
 
-    async def _question(self) -> Row[Any] | None:
+    async def _question(self) -> Record | None:
         async with self.database.reading() as connection:
             return await history.question(connection, self.place, self.persona.name)
 
-    async def _give_up(self, question: Row[Any]) -> None:
+    async def _give_up(self, question: Record) -> None:
         """Leave the messages up to this one in the history, unanswered."""
         async with self.database.writing() as tx:
             await history.settle(tx, question)
 
-    async def _reply(self, question: Row[Any], avoid: Sequence[str] = (), replaces: int | None = None) -> Said | None:
+    async def _reply(self, question: Record, avoid: Sequence[str] = (), replaces: int | None = None) -> Said | None:
         request = await self._request(question, avoid)
         answer = await self.replier.ask(request, Asker(question.conversation_id, question.user_id))
         text = storable(answer.reply.text)
@@ -158,7 +157,7 @@ class Conversation:
             disclose = await history.disclosed_at(tx, question.conversation_id) < time.time() - DISCLOSE_EVERY
         return Said(reply_id, question.conversation_id, text, disclose, answer, replaces)
 
-    async def _request(self, question: Row[Any], avoid: Sequence[str]) -> ReplyRequest:
+    async def _request(self, question: Record, avoid: Sequence[str]) -> ReplyRequest:
         async with self.database.reading() as connection:
             rows = await history.turns(connection, question.conversation_id, MAX_TURNS, question.id)
         return ReplyRequest(

@@ -6,12 +6,13 @@ from contextlib import asynccontextmanager, contextmanager
 from pathlib import Path
 from typing import Any
 
-from sqlalchemy import URL, Table, event, exc
+from sqlalchemy import URL, Row, Table, event, exc
 from sqlalchemy.ext.asyncio import AsyncConnection, create_async_engine
 
 from db.errors import DatabaseError
 
 LOCK_TIMEOUT = 20
+Record = Row[*tuple[Any, ...]]
 
 
 class Database:

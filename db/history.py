@@ -4,10 +4,11 @@ import time
 from collections.abc import Sequence
 from typing import Any
 
-from sqlalchemy import ColumnElement, Row, bindparam, exists, func, select
+from sqlalchemy import ColumnElement, bindparam, exists, func, select
 from sqlalchemy.ext.asyncio import AsyncConnection
 
 from db import places
+from db.engine import Record
 from db.places import Place
 from db.tables import conversations, messages, posts, replies
 
@@ -28,7 +29,7 @@ _MESSAGE = select(messages).filter_by(id=bindparam("id"))
 # A reply belongs right after the message that it answers, even if others arrived while it was being written.
 _POSITION = func.coalesce(replies.c.answers_id, messages.c.id)
 _TURNS = (
-    select(messages.c["id", "role", "name", "text"], replies.c.emotion, _POSITION.label("position"))
+    select(*messages.c["id", "role", "name", "text"], replies.c.emotion, _POSITION.label("position"))
     .select_from(_WITH_REPLY)
     .where(messages.c.conversation_id == bindparam("conversation"), _DELIVERED)
     .where((bindparam("last") > _POSITION) | (messages.c.id == bindparam("last")))
@@ -54,7 +55,7 @@ async def add_message(tx: AsyncConnection, conversation_id: int, **values: Any) 
     return (await tx.execute(messages.insert().returning(messages.c.id), row)).scalar_one()
 
 
-async def add_reply(tx: AsyncConnection, question: Row[Any], text: str, **details: Any) -> int:
+async def add_reply(tx: AsyncConnection, question: Record, text: str, **details: Any) -> int:
     """Store a reply that awaits delivery, and count every message up to its question as answered."""
     await settle(tx, question)
     turn = {"role": "bot", "user_id": question.user_id, "name": details["persona"], "text": text, "pending": True}
@@ -63,16 +64,16 @@ async def add_reply(tx: AsyncConnection, question: Row[Any], text: str, **detail
     return reply_id
 
 
-async def message(connection: AsyncConnection, message_id: int) -> Row[Any] | None:
+async def message(connection: AsyncConnection, message_id: int) -> Record | None:
     return (await connection.execute(_MESSAGE, {"id": message_id})).first()
 
 
-async def question(connection: AsyncConnection, place: Place, persona: str) -> Row[Any] | None:
+async def question(connection: AsyncConnection, place: Place, persona: str) -> Record | None:
     """Find the newest message that awaits a reply."""
     return (await connection.execute(_QUESTION, {"channel": place.channel_id, "persona": persona})).first()
 
 
-async def settle(tx: AsyncConnection, question: Row[Any]) -> None:
+async def settle(tx: AsyncConnection, question: Record) -> None:
     """Stop this message, and those before it, from awaiting a reply."""
     await tx.execute(_SETTLE, {"conversation": question.conversation_id, "last": question.id})
 
@@ -90,13 +91,13 @@ def _awaiting_in(channel_id: int) -> ColumnElement[bool]:
     return _AWAITING_REPLY & messages.c.conversation_id.in_(select(conversations.c.id).filter_by(channel_id=channel_id))
 
 
-async def turns(connection: AsyncConnection, conversation_id: int, limit: int, last: int = 2**62) -> list[Row[Any]]:
+async def turns(connection: AsyncConnection, conversation_id: int, limit: int, last: int = 2**62) -> list[Record]:
     """Give the latest turns in order, ending with the user's message `last` if that is given."""
     rows = await connection.execute(_TURNS, {"conversation": conversation_id, "last": last, "limit": limit})
     return sorted(rows, key=lambda row: (row.position, row.id))
 
 
-async def last_reply(connection: AsyncConnection, place: Place, persona: str) -> Row[Any] | None:
+async def last_reply(connection: AsyncConnection, place: Place, persona: str) -> Record | None:
     """Find the newest reply on show, with all that is known about it."""
     query = select(replies, messages.c.text).select_from(_WITH_REPLY).order_by(messages.c.id.desc()).limit(1)
     query = query.where(_IN_CURRENT, _DELIVERED, replies.c.kind.is_not(None))

@@ -40,7 +40,7 @@ class ChannelSettings:
 
 
 _SETTINGS = (
-    select(channels.c["id", "enabled", "persona", "emotion", "intensity", "mode"], servers.c.paused)
+    select(*channels.c["id", "enabled", "persona", "emotion", "intensity", "mode"], servers.c.paused)
     .select_from(servers)
     .outerjoin(channels, (channels.c.id == bindparam("channel")) | (channels.c.id == bindparam("parent")))
     .where(servers.c.id == bindparam("server"))

@@ -1,12 +1,12 @@
 """Following what happens on Discord to the messages that are stored."""
 
 from collections.abc import Collection
-from typing import Any
 
-from sqlalchemy import Row, bindparam, exists, func, select
+from sqlalchemy import bindparam, exists, func, select
 from sqlalchemy.ext.asyncio import AsyncConnection
 
 from db import history
+from db.engine import Record
 from db.places import TERMINAL
 from db.tables import WORTH_KEEPING, channels, conversations, messages, posts, replies
 
@@ -22,7 +22,7 @@ async def add(tx: AsyncConnection, post_id: int, message_id: int) -> None:
     await tx.execute(posts.insert(), {"id": post_id, "message_id": message_id})
 
 
-async def reply(connection: AsyncConnection, post_id: int) -> Row[Any] | None:
+async def reply(connection: AsyncConnection, post_id: int) -> Record | None:
     """Find the reply that a post shows."""
     query = select(replies).join(posts, posts.c.message_id == replies.c.id).where(posts.c.id == post_id)
     return (await connection.execute(query)).first()
@@ -33,7 +33,7 @@ async def role(connection: AsyncConnection, post_id: int) -> str | None:
     return await connection.scalar(select(messages.c.role).join(posts).where(posts.c.id == post_id))
 
 
-async def users_message(connection: AsyncConnection, post_id: int) -> Row[Any] | None:
+async def users_message(connection: AsyncConnection, post_id: int) -> Record | None:
     """Find the user's message that a post shows, and the persona that it was for."""
     query = select(messages, conversations.c.persona).select_from(posts.join(messages).join(conversations))
     return (await connection.execute(query.where(posts.c.id == post_id, messages.c.role == "user"))).first()
@@ -88,14 +88,14 @@ async def recent(connection: AsyncConnection, channel_id: int, since: float, lim
     return list(await connection.scalars(query.order_by(messages.c.id.desc()).limit(limit)))
 
 
-async def undelivered(connection: AsyncConnection, channel_id: int) -> list[Row[Any]]:
+async def undelivered(connection: AsyncConnection, channel_id: int) -> list[Record]:
     """List a channel's replies that were stored, and not known to have been posted."""
-    query = select(messages.c["id", "text", "created_at"], replies.c.answers_id)
+    query = select(*messages.c["id", "text", "created_at"], replies.c.answers_id)
     query = query.join(replies, replies.c.id == messages.c.id).join(conversations)
     return list(await connection.execute(query.where(conversations.c.channel_id == channel_id, messages.c.pending)))
 
 
-async def take_back(tx: AsyncConnection, reply: Row[Any]) -> None:
+async def take_back(tx: AsyncConnection, reply: Record) -> None:
     """Drop a reply that was never posted, so that its question awaits one again."""
     await history.discard(tx, reply.id)
     unanswered = ~exists().where(replies.c.answers_id == reply.answers_id)

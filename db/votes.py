@@ -1,12 +1,12 @@
 """Votes and reports, and the counts of them that each reply carries."""
 
 import time
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
-from sqlalchemy import ColumnElement, Row, func, select
+from sqlalchemy import ColumnElement, func, select
 from sqlalchemy.ext.asyncio import AsyncConnection
 
-from db.engine import upsert
+from db.engine import Record, upsert
 from db.tables import RATED, posts, reactions, replies, reports, votes
 
 
@@ -26,7 +26,7 @@ async def cast(tx: AsyncConnection, reply_id: int, user_id: int, value: int) -> 
 
 
 async def thumbs(connection: AsyncConnection, post_id: int) -> set[Thumb]:
-    query = select(reactions.c["user_id", "emoji", "burst", "value"]).filter_by(post_id=post_id)
+    query = select(*reactions.c["user_id", "emoji", "burst", "value"]).filter_by(post_id=post_id)
     return {Thumb(*row) for row in await connection.execute(query)}
 
 
@@ -79,7 +79,7 @@ async def reply_count(connection: AsyncConnection, server_id: int, since: float)
     return (await connection.execute(query)).scalar_one()
 
 
-async def by_persona(connection: AsyncConnection, server_id: int, since: float) -> list[Row[Any]]:
+async def by_persona(connection: AsyncConnection, server_id: int, since: float) -> list[Record]:
     """Add up one server's votes for each persona, the most rated first."""
     up, down = func.sum(replies.c.up), func.sum(replies.c.down)
     query = select(replies.c.persona, up.label("up"), down.label("down")).group_by(replies.c.persona)

@@ -2,16 +2,16 @@
 
 import logging
 import time
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 import discord
-from sqlalchemy import Row
 
 from bot.discord import reactions
 from bot.discord.channels import Channel, permissions
 from bot.discord.speaker import pieces
 from bot.discord.troubles import DISCORD_TROUBLE, log_trouble
 from db import history, places, posts, privacy, votes
+from db.engine import Record
 from db.votes import Thumb
 
 if TYPE_CHECKING:
@@ -93,7 +93,7 @@ async def _recover_replies(bot: "MienBot", channel: Channel, found: dict[int, di
         return await history.awaits_reply(tx, channel.id)
 
 
-def _shows(bot: "MienBot", message: discord.Message, reply: Row[Any]) -> bool:
+def _shows(bot: "MienBot", message: discord.Message, reply: Record) -> bool:
     ours = message.author == bot.user or (message.webhook_id and message.application_id == bot.application_id)
     later = message.created_at.timestamp() > reply.created_at - 60  # Discord's clock may differ from ours.
     return bool(ours) and later and message.content.startswith(tuple(pieces(reply.text)))

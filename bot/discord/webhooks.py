@@ -18,6 +18,7 @@ Host = discord.TextChannel | discord.VoiceChannel | discord.StageChannel | disco
 NAME = "Mien"
 REST_AFTER_REFUSAL = 600
 UNKNOWN_WEBHOOK, INVALID_TOKEN, INVALID_FORM = 10015, 50027, 50035
+THREAD_TROUBLE = (10003, 50083, 160005)  # Deleted, archived or locked, which says nothing of the parent's webhook.
 
 
 def is_webhook_name(name: str) -> bool:
@@ -82,8 +83,10 @@ class Webhooks:
             self.forget(host.id)
             return True
         # Repeating a refused request for every message would get the machine banned.
-        key = name if error.code == INVALID_FORM and "username" in error.text else host.id
-        self._refused_until[key] = time.monotonic() + REST_AFTER_REFUSAL
+        if error.code == INVALID_FORM and "username" in error.text:
+            self._refused_until[name] = time.monotonic() + REST_AFTER_REFUSAL
+        elif error.code not in THREAD_TROUBLE:
+            self._refused_until[host.id] = time.monotonic() + REST_AFTER_REFUSAL
         self._bot.warn_once(f"Speaking as the bot in channel {host.id}: Discord refused its webhook ({error.code}).")
         return False
 

@@ -49,4 +49,4 @@ async def forget_me(interaction: Interaction) -> None:
     )
 
 
-COMMANDS = [privacy, optout, optin, forget_me]
+COMMANDS: list[app_commands.Command] = [privacy, optout, optin, forget_me]
