@@ -10,7 +10,7 @@ from sqlalchemy.ext.asyncio import AsyncConnection
 
 from bot.errors import NoReply
 from bot.replier import Answer, Asker, Replier
-from db import history, posts, votes
+from db import history, learning, posts, votes
 from db.engine import Database, Record
 from db.places import ChannelSettings, Place
 from nlg_server.schema import MAX_NAME, MAX_TEXT, Reply, ReplyRequest, Turn
@@ -160,6 +160,7 @@ class Conversation:
     async def _request(self, question: Record, avoid: Sequence[str]) -> ReplyRequest:
         async with self.database.reading() as connection:
             rows = await history.turns(connection, question.conversation_id, MAX_TURNS, question.id)
+            tallies = await learning.tallies(connection, self.place.server_id, self.persona.name)
         return ReplyRequest(
             persona=self.persona,
             history=[
@@ -168,6 +169,7 @@ class Conversation:
             emotion=self.settings.emotion,
             intensity=self.settings.intensity,
             avoid=list(avoid),
+            votes=tallies,
         )
 
     def _details(self, reply: Reply) -> dict[str, Any]:

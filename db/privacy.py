@@ -11,7 +11,7 @@ from typing import Literal
 from sqlalchemy import bindparam, select
 from sqlalchemy.ext.asyncio import AsyncConnection
 
-from db import marks, votes
+from db import learning, marks, votes
 from db.engine import Database, upsert
 from db.errors import DatabaseError
 from db.tables import messages, people, servers
@@ -52,9 +52,11 @@ async def _carry_out(tx: AsyncConnection, at: float, action: Action, subject_id:
         await tx.execute(servers.delete().where(servers.c.id == subject_id, servers.c.created_at <= at))
     elif action == "forget-user":
         await tx.execute(servers.delete().where(servers.c.user_id == subject_id, servers.c.created_at <= at))
+        taught = await learning.pairs_involving(tx, subject_id)
         # The bot's replies to them go too, since those can repeat what they said.
         await tx.execute(messages.delete().where(messages.c.user_id == subject_id, messages.c.created_at <= at))
         await votes.withdraw(tx, subject_id, at)
+        await learning.relearn(tx, taught)
         await upsert(tx, people, {"id": subject_id}, forgotten_at=at)
     else:
         await upsert(tx, people, {"id": subject_id}, opted_out=action == "opt-out")

@@ -4,11 +4,11 @@ from collections.abc import AsyncIterator, Sequence
 from dataclasses import dataclass
 from typing import Any, Literal
 
-from sqlalchemy import CTE, ColumnElement, Row, Select, exists, func, or_, select, tuple_
+from sqlalchemy import CTE, ColumnElement, Select, exists, func, or_, select, tuple_
 from sqlalchemy.ext.asyncio import AsyncConnection
 
-from db.engine import Database
-from db.tables import RATED, REPORTED, channels, messages, replies, servers
+from db.engine import Database, Record
+from db.tables import NOTED, RATED, REPORTED, channels, messages, replies, servers
 
 Show = Literal["rated", "liked", "disliked", "reported", "noted"]
 Order = Literal["newest", "oldest", "worst", "best"]
@@ -19,14 +19,14 @@ SHOWN: dict[Show, ColumnElement[bool]] = {
     "liked": RATED & (replies.c.up > replies.c.down),
     "disliked": RATED & (replies.c.down > replies.c.up),
     "reported": REPORTED,
-    "noted": replies.c.note.is_not(None),
+    "noted": NOTED,
 }
 
 _question = messages.alias("question")
 DETAILS = (
     select(
         replies,
-        messages.c["conversation_id", "text"],
+        *messages.c["conversation_id", "text"],
         _question.c.text.label("question"),
         servers.c.name.label("server"),
         channels.c.name.label("channel"),
@@ -73,13 +73,15 @@ class Selection:
 
     def rows(self, *columns: str) -> CTE:
         """Give the chosen replies for a query that reads them more than once. Only a search is worth a copy."""
-        chosen = select(replies.c[columns]).where(*self.conditions()).cte("chosen")
-        return chosen.prefix_with("MATERIALIZED" if self.search else "NOT MATERIALIZED")
+        chosen = select(*replies.c[columns]).where(*self.conditions())
+        if self.search:  # The bound picks the index by time, which reads the texts in the order that they are stored.
+            return chosen.where(replies.c.created_at >= 0).cte("chosen").prefix_with("MATERIALIZED")
+        return chosen.cte("chosen").prefix_with("NOT MATERIALIZED")
 
 
 async def page(
     connection: AsyncConnection, selection: Selection, order: Order, limit: int, offset: int = 0
-) -> tuple[list[Row[Any]], int]:
+) -> tuple[list[Record], int]:
     """Give some of the chosen replies, and how many there are in all. Past the last, give none and 0."""
     chosen = selection.rows("id", "created_at", "up", "down")
     total = select(func.count()).select_from(chosen).correlate(None).scalar_subquery()
@@ -88,13 +90,13 @@ async def page(
     return await details(connection, [row.id for row in found]), found[0][1] if found else 0
 
 
-async def details(connection: AsyncConnection, ids: Sequence[int]) -> list[Row[Any]]:
+async def details(connection: AsyncConnection, ids: Sequence[int]) -> list[Record]:
     """Give these replies in this order, each with its text, its question and its place."""
     rows = {row.id: row for row in await connection.execute(DETAILS.where(replies.c.id.in_(ids)))}
     return [rows[reply_id] for reply_id in ids if reply_id in rows]
 
 
-async def batches(database: Database, selection: Selection) -> AsyncIterator[list[Row[Any]]]:
+async def batches(database: Database, selection: Selection) -> AsyncIterator[list[Record]]:
     """Give every chosen reply, oldest first. No read stays open in between, as that would hold up a scrub."""
     position = replies.c["created_at", "id"]
     first: Select[Any] = select(replies.c.id).where(*selection.conditions()).order_by(*position).limit(BATCH)

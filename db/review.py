@@ -5,21 +5,24 @@ from collections import defaultdict
 from collections.abc import Sequence
 from typing import Any
 
-from sqlalchemy import Row, func, select
+from sqlalchemy import func, select
 from sqlalchemy.ext.asyncio import AsyncConnection
 
+from db.engine import Record
 from db.retention import CONTEXT
 from db.tables import messages, replies, reports
 
 AFTER = 4
 
 
-async def conversation(connection: AsyncConnection, reply: Row[Any]) -> list[Row[Any]]:
+async def conversation(connection: AsyncConnection, reply: Record) -> list[Record]:
     """Give the turns around a reply, in order. Its question is among them, however busy the channel was."""
     same = select(messages.c.id).filter_by(conversation_id=reply.conversation_id)
     before = same.where(messages.c.id <= reply.id).order_by(messages.c.id.desc()).limit(CONTEXT + 1)
     after = same.where(messages.c.id > reply.id).order_by(messages.c.id).limit(AFTER)
-    query = select(messages.c["id", "created_at", "role", "name", "text", "shown"], replies.c["emotion", "up", "down"])
+    query = select(
+        *messages.c["id", "created_at", "role", "name", "text", "shown"], *replies.c["emotion", "up", "down"]
+    )
     query = query.outerjoin(replies, replies.c.id == messages.c.id).order_by(messages.c.id)
     wanted = messages.c.id.in_(before) | messages.c.id.in_(after) | (messages.c.id == reply.answers_id)
     return list(await connection.execute(query.where(wanted)))
@@ -27,7 +30,7 @@ async def conversation(connection: AsyncConnection, reply: Row[Any]) -> list[Row
 
 async def reasons(connection: AsyncConnection, reply_ids: Sequence[int]) -> dict[int, list[str]]:
     """Give the reasons for which each of these replies was reported, without who gave them."""
-    query = select(reports.c["reply_id", "reason"]).where(reports.c.reply_id.in_(reply_ids))
+    query = select(*reports.c["reply_id", "reason"]).where(reports.c.reply_id.in_(reply_ids))
     found = defaultdict(list)
     for reply_id, reason in await connection.execute(query.order_by(reports.c.created_at)):
         found[reply_id].append(reason)

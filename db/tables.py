@@ -133,13 +133,20 @@ replies = Table(
 # A query gets the partial indexes below by using these very conditions.
 RATED = replies.c.up + replies.c.down > literal_column("0")
 REPORTED = replies.c.report_count > literal_column("0")
-WORTH_KEEPING = RATED | REPORTED | replies.c.note.is_not(None) | replies.c.reviewed_at.is_not(None)
-_partial_index(
-    "ix_replies_rated",
-    *replies.c["created_at", "server_id", "channel_id", "persona", "model", "kind", "user_emotion", "emotion"],
-    *replies.c["up", "down"],
-    where=RATED,
-)
+NOTED = replies.c.note.is_not(None)
+WORTH_KEEPING = RATED | REPORTED | NOTED | replies.c.reviewed_at.is_not(None)
+
+
+def _rated_index(name: str, *first: str) -> None:
+    """Index all that a review adds up or filters by, in an order that spares one of its sums a sort."""
+    rest = "created_at channel_id persona model user_emotion emotion server_id kind up down answers_id reviewed_at note"
+    _partial_index(name, *first, *(replies.c[column] for column in rest.split() if column not in first), where=RATED)
+
+
+_rated_index("ix_replies_rated")
+_rated_index("ix_replies_speakers", "channel_id", "persona", "model")
+_rated_index("ix_replies_pairs", "user_emotion", "emotion", "server_id", "persona")
+_partial_index("ix_replies_noted", replies.c.created_at, where=NOTED)
 _partial_index("ix_replies_reported", replies.c.created_at, where=REPORTED)
 
 # The Discord messages that show one of ours: several, where a long reply was split.
@@ -169,6 +176,16 @@ votes = Table(
     Column("user_id", Id, primary_key=True, index=True),
     Column("value", Integer, nullable=False),  # 1 or -1
     Column("created_at", Double, nullable=False),
+)
+
+# What the votes have taught a persona in a server, in one row that is sent with each request: see `db.learning`.
+lessons = Table(
+    "lessons",
+    metadata,
+    _owner("server_id", "servers.id", primary_key=True),
+    Column("persona", Text, primary_key=True),
+    Column("tallies", JSON, nullable=False),
+    Column("reset_at", Double, nullable=False, default=0),  # Votes cast before this don't count.
 )
 
 reports = Table(

@@ -6,6 +6,7 @@ from typing import NamedTuple
 from sqlalchemy import ColumnElement, func, select
 from sqlalchemy.ext.asyncio import AsyncConnection
 
+from db import learning
 from db.engine import Record, upsert
 from db.tables import RATED, posts, reactions, replies, reports, votes
 
@@ -22,7 +23,7 @@ class Thumb(NamedTuple):
 async def cast(tx: AsyncConnection, reply_id: int, user_id: int, value: int) -> None:
     """Record a person's one vote on a reply: 1 or -1."""
     await upsert(tx, votes, {"reply_id": reply_id, "user_id": user_id}, value=value, created_at=time.time())
-    await recount(tx, replies.c.id == reply_id)
+    await _vote_changed(tx, reply_id)
 
 
 async def thumbs(connection: AsyncConnection, post_id: int) -> set[Thumb]:
@@ -43,7 +44,7 @@ async def set_thumbs(tx: AsyncConnection, reply_id: int, post_id: int, wanted: s
             await cast(tx, reply_id, user_id, latest)
         else:
             await tx.execute(votes.delete().filter_by(reply_id=reply_id, user_id=user_id))
-            await recount(tx, replies.c.id == reply_id)
+            await _vote_changed(tx, reply_id)
 
 
 async def report(tx: AsyncConnection, reply_id: int, user_id: int, reason: str) -> None:
@@ -72,6 +73,11 @@ async def recount(tx: AsyncConnection, which: ColumnElement[bool]) -> None:
         "report_count": select(func.count()).where(reports.c.reply_id == replies.c.id).scalar_subquery(),
     }
     await tx.execute(replies.update().where(which).values(counts))
+
+
+async def _vote_changed(tx: AsyncConnection, reply_id: int) -> None:
+    await recount(tx, replies.c.id == reply_id)
+    await learning.relearn(tx, await learning.pairs(tx, replies.c.id == reply_id))
 
 
 async def reply_count(connection: AsyncConnection, server_id: int, since: float) -> int:

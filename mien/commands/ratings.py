@@ -34,12 +34,15 @@ FILTERS = {
 }
 
 
+def _filter(name: str) -> Any:
+    return option(name.replace("_", "-"), FILTERS[name], variable=f"ratings-{name}", rich_help_panel="Filters")
+
+
 def with_filters(command: Callable[..., None]) -> Callable[..., None]:
     """Show Typer an option for each filter, in place of a command's `**filters`."""
     *parameters, _ = inspect.signature(command).parameters.values()
-    for name, help in FILTERS.items():
-        declared = option(name.replace("_", "-"), help, variable=f"ratings-{name}", rich_help_panel="Filters")
-        command.__annotations__[name] = annotation = Annotated[str | None, declared]
+    for name in FILTERS:
+        command.__annotations__[name] = annotation = Annotated[str | None, _filter(name)]
         parameters.append(inspect.Parameter(name, inspect.Parameter.KEYWORD_ONLY, default=None, annotation=annotation))
     command.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
     return command
@@ -89,7 +92,7 @@ def export(
             file.flush()
 
     try:
-        _run(write, context.obj | {name: value for name, value in filters.items() if value is not None})
+        _run(write, context.obj, filters)
     except BrokenPipeError:  # As under `| head`, which Typer ends quietly.
         raise
     except OSError as error:
@@ -121,13 +124,41 @@ def web(
     _run(serve, context.obj)
 
 
-def _run(action: Callable[["Database", "View"], Awaitable[None]], filters: dict[str, Any]) -> None:
-    """Open the database, read the filters, and act on them."""
+@app.command("learning")
+def learning_command(
+    context: typer.Context,
+    action: Annotated[Literal["show", "on", "off", "reset"], typer.Argument()] = "show",
+    server: Annotated[str | None, _filter("server")] = None,
+    persona: Annotated[str | None, _filter("persona")] = None,
+) -> None:
+    """Show what votes have taught each persona, turn that on or off, or reset it."""
+    from db import learning
+    from mien.review import terminal
+
+    async def act(database: "Database", view: "View") -> None:
+        if unused := view.filters.keys() - ({"server", "persona"} if action in ("show", "reset") else set()):
+            raise UsageError(f"`learning {action}` can't be limited by {min(unused)}. Leave that filter out.")
+        async with database.reading() if action == "show" else database.writing() as connection:
+            if action == "reset" and not await learning.reset(connection, view.server, view.persona) and view.filters:
+                raise UsageError("Nothing was learned under that name. `mien ratings learning` lists what was.")
+            if action in ("on", "off"):
+                await learning.switch(connection, on=action == "on")
+            lessons = [] if action in ("on", "off") else await learning.listed(connection, view.server, view.persona)
+            on = await learning.is_on(connection)
+        terminal.show_lessons(lessons, on=on)
+
+    _run(act, context.obj, {"server": server, "persona": persona})
+
+
+def _run(action: Callable[["Database", "View"], Awaitable[None]], *given: dict[str, Any]) -> None:
+    """Open the database and act on the filters, which may come before a subcommand or after it."""
     import asyncio
 
     from db.opening import open_database
     from mien.review.names import view_of
     from mien.settings import load_settings
+
+    filters = {name: value for each in given for name, value in each.items() if value}
 
     async def main() -> None:
         async with open_database(load_settings().database) as database:

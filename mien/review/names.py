@@ -11,8 +11,7 @@ from mien.review.view import View
 
 async def view_of(connection: AsyncConnection, options: dict[str, Any]) -> View:
     """Read options, in which a name may be in any letter case, and a server or channel may be a name or an id."""
-    given = {name: value for name, value in options.items() if value not in (None, "")}
-    given |= {name: given[name].lower() for name in given.keys() & {"emotion", "user_emotion"}}
+    given = options | {name: options[name].lower() for name in options.keys() & {"emotion", "user_emotion"}}
     places = list((await summaries.places(connection)).values())
     if "server" in given:
         given["server"] = _place("server", given["server"], {row.server_id: row.server for row in places})

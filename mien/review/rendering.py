@@ -21,6 +21,12 @@ _templates.filters |= {"anonymous": text.anonymous, "counted": text.counted, "mo
 _templates.globals |= {"ENOUGH": ENOUGH, "EMOTIONS": {emotion.value: emotion.value for emotion in Emotion}}
 
 
+def compile_templates() -> None:
+    """Spare the first visitor the wait."""
+    for name in _templates.list_templates():
+        _templates.get_template(name)
+
+
 def render(template: str, status: int = 200, **values: Any) -> HTMLResponse:
     return HTMLResponse(_templates.get_template(template).render(values), status)
 

@@ -1,15 +1,15 @@
 """The figures that both the page and the terminal show."""
 
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Callable
 from dataclasses import dataclass
 from datetime import date, timedelta
 from typing import Any, TypeVar
 
-from sqlalchemy import Row
 from sqlalchemy.ext.asyncio import AsyncConnection
 
 from db import summaries
+from db.engine import Record
 from mien.review.approval import Approval
 from mien.review.view import View
 
@@ -34,36 +34,36 @@ class Summary:
     periods: list[Group]
     rankings: dict[str, list[Group]]
     pairs: dict[tuple[str, str], Approval]  # By the user's emotion and the reply's.
-    worst: list[Row[Any]]
+    worst: list[Record]
 
 
 async def summarise(connection: AsyncConnection, view: View, worst: int) -> Summary:
     """Work out every figure for a view."""
     sums = await summaries.sums(connection, view.selection(), worst)
     places = await summaries.places(connection)
-    days = {EPOCH + timedelta(row[0]): Approval(*row[3:]) for row in sums.days}
-    pairs = {(row[1], row[2]): Approval(*row[3:]) for row in sums.emotions}
-    channels, personas, models = (_add_up((row[n], Approval(*row[3:])) for row in sums.speakers) for n in range(3))
+    days = _add_up(sums.days, lambda row: EPOCH + timedelta(row.number))
+    pairs = _add_up(sums.emotions, lambda row: (row.first, row.second))
+    channels = _add_up(sums.speakers, lambda row: row.number)
     rankings = {
-        "persona": _named("persona", personas),
-        "emotion": _named("emotion", _add_up((emotion, approval) for (_, emotion), approval in pairs.items())),
+        "persona": _named("persona", _add_up(sums.speakers, lambda row: row.first)),
+        "emotion": _named("emotion", _add_up(sums.emotions, lambda row: row.second)),
         "channel": [
             Group(places[channel].name, approval, {"channel": channel}, places[channel].server)
             for channel, approval in channels.items()
             if channel in places
         ],
-        "model": _named("model", models),
+        "model": _named("model", _add_up(sums.speakers, lambda row: row.second)),
     }
     for groups in rankings.values():
         groups.sort(key=lambda group: (group.approval.rank, group.name))
     return Summary(sum(days.values(), Approval()), *_periods(days), rankings, pairs, sums.worst)
 
 
-def _add_up(approvals: Iterable[tuple[Key, Approval]]) -> dict[Key, Approval]:
+def _add_up(rows: list[summaries.Sum], key: Callable[[summaries.Sum], Key]) -> dict[Key, Approval]:
     totals: dict[Key, Approval] = defaultdict(Approval)
-    for key, approval in approvals:
-        totals[key] += approval
-    return totals
+    for row in rows:
+        totals[key(row)] += Approval(row.replies, row.up, row.down)
+    return dict(totals)
 
 
 def _named(filter_name: str, totals: dict[str, Approval]) -> list[Group]:

@@ -1,13 +1,12 @@
 """The summary and the worst replies, in the terminal."""
 
-from typing import Any
-
 from rich.console import Console
 from rich.table import Column, Table
 from rich.text import Text
-from sqlalchemy import Row
 
+from db.engine import Record
 from mien.review.approval import ENOUGH
+from mien.review.lessons import learned
 from mien.review.summary import Group, Summary
 from mien.review.text import anonymous, counted, moment, printable
 
@@ -16,8 +15,8 @@ NO_RATINGS = "No ratings yet. React to a reply with 👍 or 👎 on Discord, or 
 
 
 def show(summary: Summary, waiting_reports: int, *, filtered: bool) -> None:
-    """Print a summary. Names and messages go in as plain text, never as markup."""
-    console = Console(highlight=False, markup=False, emoji=False)
+    """Print a summary."""
+    console = _console()
     total = summary.total
     if total.replies:
         console.print(f"{total.percent} approval (95% interval {total.range})", style="bold")
@@ -32,6 +31,25 @@ def show(summary: Summary, waiting_reports: int, *, filtered: bool) -> None:
     if waiting_reports:
         waiting = counted(waiting_reports, "reported reply awaits", "reported replies await")
         console.print(f"\n{waiting} review in `mien ratings web`.", style="yellow")
+
+
+def show_lessons(lessons: list[Record], *, on: bool) -> None:
+    """Print the weighted votes that each persona goes by in each server."""
+    console = _console()
+    console.print(f"Learning is {'on' if on else 'off'}.")
+    for lesson in lessons:
+        feelings = learned(lesson.tallies)
+        console.print(
+            _line(f"{lesson.persona} in {lesson.server}"), style="bold", end="\n" if feelings else ": nothing yet\n"
+        )
+        for felt, targets in feelings.items():
+            tallies = (f"{target.emotion} ({target.up:.4g} up, {target.down:.4g} down)" for target in targets)
+            console.print(f"  {felt} → {', '.join(tallies)}")
+
+
+def _console() -> Console:
+    """Take names and messages as plain text, never as markup."""
+    return Console(highlight=False, markup=False, emoji=False, soft_wrap=True)
 
 
 def _show_tables(console: Console, summary: Summary) -> None:
@@ -61,7 +79,7 @@ def _table(title: str, groups: list[Group]) -> Table:
     return table
 
 
-def _show_reply(console: Console, reply: Row[Any]) -> None:
+def _show_reply(console: Console, reply: Record) -> None:
     about = f"{moment(reply.created_at):%Y-%m-%d %H:%M} · {reply.channel} · {reply.user_emotion} → {reply.emotion}"
     console.print(Text.assemble((f"\n{reply.down} down, {reply.up} up", "red"), (f" · {_line(about)}", "dim")))
     for speaker, text in (("User", reply.question), (reply.persona, reply.text), ("Note", reply.note)):

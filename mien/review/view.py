@@ -57,8 +57,9 @@ class View(BaseModel):
         starts = [_midnight(self.since)] if self.since else []
         if self.days:
             starts.append((time.time() // DAY - self.days + 1) * DAY)
-        period = {"since": max(starts, default=None), "until": _midnight(self.until) + DAY if self.until else None}
-        return Selection(**self.model_dump(exclude={"days", "sort", "page"}) | period)
+        until = _midnight(self.until) + DAY if self.until else None
+        others = self.model_dump(exclude={"days", "since", "until", "sort", "page"})
+        return Selection(since=max(starts, default=None), until=until, **others)
 
     def link(self, path: str, **changes: Any) -> str:
         """Give the address of this view at a path, with changes. It is the first page unless they say otherwise."""

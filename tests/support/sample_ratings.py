@@ -6,7 +6,10 @@ import time
 from contextlib import closing
 from pathlib import Path
 
+from db import learning
+from db.engine import Database
 from db.opening import prepare
+from db.tables import RATED
 
 FIRST_USER = 770_000_000_000_000_000
 SERVERS = {1001: "The Lantern Room", 1002: "Allotment Club", 1003: "Night Shift"}
@@ -71,6 +74,12 @@ def build(path: Path, replies: int, rated: float, *, days: int = 84, channels: i
         reason = "It brushed off what I said."
         connection.execute(f"INSERT INTO reports SELECT id, ?, ?, ? FROM ({disliked})", [FIRST_USER, reason, start])
         connection.execute("UPDATE replies SET report_count = 1 WHERE id IN (SELECT reply_id FROM reports)")
+
+
+async def teach(database: Database) -> None:
+    """Work out the tallies, which `build` leaves empty."""
+    async with database.writing() as tx:
+        await learning.relearn(tx, await learning.pairs(tx, RATED))
 
 
 def _add_places(connection, count, start):

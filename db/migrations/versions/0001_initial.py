@@ -133,20 +133,16 @@ def upgrade() -> None:
         sa.PrimaryKeyConstraint("id", name="pk_replies"),
     )
     op.create_index("ix_replies_answers_id", "replies", ["answers_id"])
-    op.create_index(
-        "ix_replies_rated",
-        "replies",
-        ["created_at", "server_id", "channel_id", "persona", "model", "kind", "user_emotion", "emotion", "up", "down"],
-        sqlite_where=sa.text("up + down > 0"),
-        postgresql_where=sa.text("up + down > 0"),
-    )
-    op.create_index(
-        "ix_replies_reported",
-        "replies",
-        ["created_at"],
-        sqlite_where=sa.text("report_count > 0"),
-        postgresql_where=sa.text("report_count > 0"),
-    )
+    rest = "kind up down answers_id reviewed_at note"
+    for name, columns, where in [
+        ("rated", f"created_at channel_id persona model user_emotion emotion server_id {rest}", "up + down > 0"),
+        ("speakers", f"channel_id persona model created_at user_emotion emotion server_id {rest}", "up + down > 0"),
+        ("pairs", f"user_emotion emotion server_id persona created_at channel_id model {rest}", "up + down > 0"),
+        ("noted", "created_at", "note IS NOT NULL"),
+        ("reported", "created_at", "report_count > 0"),
+    ]:
+        only = sa.text(where)
+        op.create_index(f"ix_replies_{name}", "replies", columns.split(), sqlite_where=only, postgresql_where=only)
     op.create_index("ix_replies_server_id_created_at", "replies", ["server_id", "created_at"])
     op.create_table(
         "reactions",
@@ -180,3 +176,12 @@ def upgrade() -> None:
         sa.PrimaryKeyConstraint("reply_id", "user_id", name="pk_votes"),
     )
     op.create_index("ix_votes_user_id", "votes", ["user_id"])
+    op.create_table(
+        "lessons",
+        sa.Column("server_id", ID, nullable=False),
+        sa.Column("persona", sa.Text(), nullable=False),
+        sa.Column("tallies", sa.JSON(), nullable=False),
+        sa.Column("reset_at", sa.Double(), nullable=False),
+        sa.ForeignKeyConstraint(["server_id"], ["servers.id"], name="fk_lessons_server_id", ondelete="CASCADE"),
+        sa.PrimaryKeyConstraint("server_id", "persona", name="pk_lessons"),
+    )

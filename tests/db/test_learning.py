@@ -1,0 +1,118 @@
+"""The tallies that tune the choice of emotion."""
+
+import random
+from statistics import fmean
+
+import pytest
+
+from bot.conversation import Conversation, User
+from bot.replier import Answer
+from db import history, learning, privacy, retention, votes
+from db.opening import open_database
+from nlg_server.emotion.policy import CHEERFUL, choose_target
+from nlg_server.schema import ReplyRequest
+from personas.emotion import Emotion
+from personas.library import Library
+from tests.support.instant import InstantModels
+from tests.support.raters import Crowd
+from tests.support.review import HALL, YARD, add_reply
+from tests.support.sample_ratings import FIRST_USER
+
+
+@pytest.fixture
+async def database(tmp_path):
+    async with open_database(tmp_path / "mien.db") as database:
+        yield database
+
+
+async def sent(database, place=HALL, persona="Nell"):
+    async with database.reading() as connection:
+        return await learning.tallies(connection, place.server_id, persona)
+
+
+def caring(up, down):
+    return {"sad": {"caring": {"up": up, "down": down}}}
+
+
+async def test_each_server_and_persona_learns_apart_and_only_from_generated_replies(database):
+    await add_reply(database, up=2, down=1)
+    await add_reply(database, place=YARD, down=1)
+    await add_reply(database, persona="Tomo", up=1)
+    await add_reply(database, kind="crisis", down=4)
+    assert await sent(database) == caring(2, 1)
+    assert await sent(database, YARD) == caring(0, 1)
+    assert await sent(database, persona="Tomo") == caring(1, 0)
+    assert await sent(database, YARD, "Tomo") is None
+
+
+async def test_one_person_has_a_capped_weight(database):
+    for n in range(20):
+        await add_reply(database, up=n < 4, down=n >= 4)
+    assert await sent(database) == caring(1, 4)
+    reply = await add_reply(database)
+    async with database.writing() as tx:
+        for person in range(6):
+            await votes.cast(tx, reply, person, 1)
+    assert await sent(database) == caring(7, 4)
+
+
+async def test_a_changed_or_removed_thumb_leaves_no_trace(database):
+    reply = await add_reply(database)
+    async with database.writing() as tx:
+        await history.deliver(tx, reply, [77])
+    for values, expected in [([1], caring(1, 0)), ([-1], caring(0, 1)), ([], None)]:
+        async with database.writing() as tx:
+            await votes.set_thumbs(tx, reply, 77, {votes.Thumb(5, str(value), False, value) for value in values})
+        assert await sent(database) == expected
+
+
+async def test_forgetting_takes_away_a_persons_votes_and_those_on_replies_to_them(database):
+    await add_reply(database, asker=1, up=2)
+    await add_reply(database, asker=2, down=3, emotion="sad")
+    await privacy.request(database, "forget-user", 2)
+    await retention.prune(database, before=2e10)
+    assert await sent(database) == caring(2, 0)
+    await privacy.request(database, "forget-user", FIRST_USER)
+    assert await sent(database) == caring(1, 0)
+    await privacy.request(database, "forget-server", HALL.server_id)
+    assert await sent(database) is None
+
+
+async def test_after_a_reset_only_new_votes_count(database):
+    await add_reply(database, up=3)
+    await add_reply(database, place=YARD, up=1)
+    async with database.writing() as tx:
+        await learning.reset(tx, HALL.server_id, "Nell")
+    assert await sent(database) is None
+    await add_reply(database, down=1)
+    assert (await sent(database), await sent(database, YARD)) == (caring(0, 1), caring(1, 0))
+
+
+async def test_the_conversation_sends_the_tallies_unless_learning_is_off(database):
+    models, user = InstantModels(), User(5)
+
+    class Route:
+        async def ask(self, request, asker):
+            return Answer(models.reply(request, None))
+
+    conversation = Conversation(database, Route(), HALL, Library().get("Nell"))
+    for on in (True, True, False, True):
+        async with database.writing() as tx:
+            await learning.switch(tx, on=on)
+        await conversation.hear(user, "bad day")
+        await conversation.delivered(await conversation.answer())
+        await conversation.rate(user, 1)
+    assert [request.model_dump()["votes"] for request in models.requests] == [None, caring(1, 0), None, caring(3, 0)]
+
+
+async def test_no_number_of_votes_makes_it_cheer_at_grief(database):
+    await add_reply(database, user_emotion="devastated", emotion="joyful", up=40)
+    await add_reply(database, user_emotion="devastated", emotion="caring", down=40)
+    tallies, rng = ReplyRequest(persona="Nell", votes=await sent(database)).votes, random.Random(0)
+    grief, joy = Emotion.DEVASTATED, [Emotion.JOYFUL]
+    assert CHEERFUL.isdisjoint(choose_target({grief: 1}, grief, joy, joy, tallies, rng) for _ in range(500))
+
+
+async def test_simulated_raters_approve_more_after_300_votes(database):
+    curves = [await Crowd(seed).curve(database, 300, every=300) for seed in range(4)]
+    assert fmean(learned - fixed for fixed, learned in curves) > 0.01

@@ -1,0 +1,138 @@
+"""The pages over HTTP, and who may use them."""
+
+import re
+
+import httpx2
+import pytest
+
+from db import history, votes
+from db.places import Place
+from tests.support.review import HALL, add_reply, running_page
+from tests.support.sample_ratings import FIRST_USER
+
+HTML = '"><img src=x onerror=alert(1)>{{7*7}}</textarea>'
+TOKEN = "sésame"
+
+
+async def test_text_stays_text_and_no_user_id_shows(database, client):
+    text = f"{HTML} <@{FIRST_USER}>"
+    place = Place(1, HTML, 10, HTML, user_id=FIRST_USER)
+    reply = await add_reply(
+        database, text, text, place=place, name=text, persona=HTML, model=HTML, facts_used=[HTML], down=1
+    )
+    async with database.writing() as tx:
+        await votes.report(tx, reply, FIRST_USER, text)
+    await client.post(f"/replies/{reply}", data={"note": HTML})
+    for path in ("/", "/replies", "/reports", f"/replies/{reply}", "/learning"):
+        for query in ({}, {"search": HTML}, {"persona": HTML}, {"emotion": HTML}):
+            page = (await client.get(path, params=query)).text
+            assert "&lt;img src=x" in page
+            assert "<img src=x" not in page
+            assert str(FIRST_USER) not in page
+
+
+async def test_the_empty_page_says_how_to_get_a_rating(client):
+    for path in ("/", "/replies"):
+        assert "<code>/up</code>" in (await client.get(path)).text
+    assert "Nothing is waiting" in (await client.get("/reports")).text
+    assert "Nothing learned yet" in (await client.get("/learning")).text
+    assert (await client.get("/export.csv")).content.startswith(b"\xef\xbb\xbfid,time,")
+
+
+async def test_paging_keeps_the_view_and_shows_each_reply_once(database, client):
+    ids = [await add_reply(database, up=1, at=1e9) for _ in range(27)]
+    await add_reply(database, persona="Tomo", up=1)
+    first = await client.get("/replies?persona=Nell&sort=best&search=")
+    assert first.url.query == b"persona=Nell&sort=best"
+    second = await client.get(re.search(r'rel="next" href="(.*?)"', first.text)[1].replace("&amp;", "&"))
+    assert [int(found) for found in re.findall(r'id="reply-(\d+)', first.text + second.text)] == ids[::-1]
+    assert (await client.get("/replies?page=9")).url.query == b""
+
+
+async def test_a_report_waits_until_it_is_reviewed_even_with_no_votes(database, client):
+    reply = await add_reply(database, "rude", note="keep me")
+    async with database.writing() as tx:
+        await votes.report(tx, reply, 5, "unkind")
+    assert "unkind" in (await client.get("/reports")).text
+    assert "1</b> reply" in (await client.get("/?show=reported")).text
+    done = await client.post(f"/replies/{reply}?show=reported&reviewed=no", data={"reviewed": "yes"})
+    assert "Nothing is waiting" in done.text
+    assert "keep me" in (await client.get("/reports?reviewed=yes")).text
+
+
+async def test_an_unrated_reply_takes_a_note(database, client):
+    reply = await add_reply(database)
+    await client.post(f"/replies/{reply}", data={"note": "one\r\ntwo"})
+    assert (await client.get("/export.jsonl?show=noted")).json()["note"] == "one\ntwo"
+    assert (await client.post(f"/replies/{reply}", data={"note": "x" * 10_001})).status_code == 422
+    assert (await client.post(f"/replies/{reply}", data={"note": "x" * 201_000})).status_code == 413
+    assert "one\ntwo" in (await client.get(f"/replies/{reply}")).text
+    await client.post(f"/replies/{reply}", data={"note": ""})
+    assert (await client.get("/export.jsonl?show=noted")).text == ""
+
+
+async def test_a_conversation_holds_the_question_and_nothing_from_elsewhere(database, client):
+    await add_reply(database, "other persona", persona="Tomo")
+    async with database.writing() as tx:
+        conversation = await history.start(tx, HALL, "Nell")
+        asked = await history.add_message(tx, conversation, role="user", user_id=1, text="the question")
+        for n in range(15):
+            await history.add_message(tx, conversation, role="user", user_id=2, text=f"chatter {n}.")
+    reply = await add_reply(database, "the answer", answers_id=asked, up=1)
+    page = (await client.get(f"/replies/{reply}")).text
+    assert page.index("the question") < page.index("chatter 14.") < page.index("the answer")
+    assert "other persona" not in page
+    assert "chatter 0." not in page
+
+
+@pytest.mark.parametrize(
+    ("path", "status"),
+    [
+        *((path, 404) for path in ("/replies/7", "/replies/x", f"/replies/{2**70}", "/export.xls", "/docs")),
+        *((path, 400) for path in ("/?since=x", "/replies?page=0", "/export.csv?search=%00")),
+        ("/?since=0001-01-01&until=9999-12-31&days=100000&server=3&channel=4", 200),
+    ],
+)
+async def test_odd_addresses_get_a_page(client, path, status):
+    response = await client.get(path)
+    assert (response.status_code, response.headers["content-type"]) == (status, "text/html; charset=utf-8")
+
+
+@pytest.mark.parametrize(
+    "headers",
+    [
+        {"Host": "rebound.example"},
+        {"Host": "127.0.0.1.example"},
+        {"Origin": "http://other.example"},
+        {"Origin": "null"},
+        {"Sec-Fetch-Site": "cross-site"},
+        {"Sec-Fetch-Site": "same-site", "Sec-Fetch-Dest": "iframe"},
+    ],
+)
+async def test_other_sites_can_neither_read_nor_change(database, client, headers):
+    reply = await add_reply(database, up=1)
+    assert (await client.get("/export.jsonl", headers=headers)).status_code == 403
+    for path in (f"/replies/{reply}", "/learning/off", "/learning/reset"):
+        assert (await client.post(path, data={"note": "planted"}, headers=headers)).status_code == 403
+    assert (await client.get("/export.jsonl")).json()["note"] == ""
+
+
+async def test_a_token_guards_every_page(database):
+    reply = await add_reply(database, up=1)
+    async with (
+        running_page(database.path, TOKEN) as address,
+        httpx2.AsyncClient(base_url=address, follow_redirects=True, trust_env=False, timeout=60) as client,
+    ):
+        for path in ("/", "/replies", f"/replies/{reply}", "/export.csv", "/learning", "/?token=wrong", "/?token="):
+            assert (await client.get(path)).status_code == 401
+        assert (await client.post("/learning/off")).status_code == 401
+        assert "not the token" in (await client.post("/sign-in", data={"token": "wrong"})).text
+        assert (await client.get("/health")).is_success
+        assert (await client.get("/", headers={"Authorization": f"Bearer {TOKEN}".encode("latin-1")})).is_success
+
+        signed_in = await client.get("/replies", params={"token": TOKEN, "persona": "Nell"})
+        assert (signed_in.status_code, signed_in.url.raw_path) == (200, b"/replies?persona=Nell")
+        assert "httponly" in signed_in.history[0].headers["set-cookie"].lower()
+        client.cookies.clear()
+        assert (await client.post("/sign-in", data={"token": TOKEN})).is_success
+        assert (await client.get("/export.csv")).is_success

@@ -1,0 +1,115 @@
+"""The figures, the filters and the lists behind them."""
+
+import time
+from datetime import UTC, datetime
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from sqlalchemy import select
+
+from db import ratings
+from db.opening import open_database
+from db.tables import votes
+from mien.errors import UsageError
+from mien.review.approval import Approval
+from mien.review.summary import summarise
+from mien.review.view import View
+from tests.support import sample_ratings
+from tests.support.review import YARD, add_reply
+
+
+async def texts(database, **given):
+    view = View.read(given)
+    async with database.reading() as connection:
+        rows, _ = await ratings.page(connection, view.selection(), view.sort, 100)
+    return [row.text for row in rows]
+
+
+async def summary(database, **given):
+    async with database.reading() as connection:
+        return await summarise(connection, View.read(given), 3)
+
+
+@pytest.mark.parametrize(
+    ("up", "down", "expected"), [(8, 2, (0.4902, 0.9433)), (1, 0, (0.2065, 1)), (0, 10, (0, 0.2775)), (0, 0, (0, 1))]
+)
+def test_wilson_intervals(up, down, expected):
+    assert Approval(1, up, down).interval == pytest.approx(expected, abs=1e-4)
+
+
+@settings(derandomize=True, deadline=None)
+@given(st.integers(0, 10**6), st.integers(0, 10**6))
+def test_an_interval_holds_its_share_and_one_vote_never_outranks_five(up, down):
+    approval = Approval(1, up, down)
+    low, high = approval.interval
+    assert 0 <= low <= approval.share <= high <= 1
+    assert approval.votes < 5 or approval.rank < Approval(1, 1, 0).rank
+
+
+async def test_rankings_and_worst_replies(database):
+    await add_reply(database, "lucky", persona="Lucky", up=1)
+    await add_reply(database, "steady", persona="Steady", up=8, down=2)
+    await add_reply(database, "poor", persona="Poor", up=1, down=9)
+    await add_reply(database, "one thumb", persona="Poor", down=1)
+    await add_reply(database, "unrated", persona="Quiet")
+    found = await summary(database)
+    assert found.total == Approval(4, 10, 12)
+    assert [group.name for group in found.rankings["persona"]] == ["Steady", "Poor", "Lucky"]
+    assert [row.text for row in found.worst] == ["poor", "one thumb"]
+    assert await texts(database, sort="best") == ["steady", "lucky", "one thumb", "poor"]
+
+
+@pytest.mark.parametrize("days", [20, 84, 400])
+async def test_every_figure_leads_to_the_replies_that_make_it(tmp_path, days):
+    sample_ratings.build(tmp_path / "sample.db", 400, 0.5, days=days, crowd=3)
+    async with open_database(tmp_path / "sample.db") as database, database.reading() as connection:
+        found = await summary(database)
+        cast = (await connection.scalars(select(votes.c.value))).all()
+        assert (found.total.up, found.total.down) == (cast.count(1), cast.count(-1))
+        assert sum(found.pairs.values(), Approval()) == found.total
+        for groups in (found.periods, *found.rankings.values()):
+            assert sum((group.approval for group in groups), Approval()) == found.total
+            for group in groups:
+                rows, total = await ratings.page(connection, View.read(group.filters).selection(), "newest", 400)
+                assert Approval(total, sum(row.up for row in rows), sum(row.down for row in rows)) == group.approval
+
+
+async def test_filters(database):
+    midnight = datetime(2025, 3, 2, tzinfo=UTC).timestamp()
+    await add_reply(database, "before", up=1, at=midnight - 0.001, model="seq2seq")
+    await add_reply(database, "after", down=1, at=midnight, place=YARD, user_emotion="proud", emotion="joyful")
+    await add_reply(database, "today", up=1, down=1, at=time.time(), persona="Tomo")
+    for filters, expected in [
+        ({"until": "2025-03-01"}, ["before"]),
+        ({"since": "2025-03-02", "until": "2025-03-02"}, ["after"]),
+        ({"days": 2}, ["today"]),
+        ({"server": YARD.server_id}, ["after"]),
+        ({"channel": YARD.channel_id, "emotion": "joyful", "user_emotion": "proud"}, ["after"]),
+        ({"persona": "Nell", "model": "default"}, ["after"]),
+        ({"show": "liked"}, ["before"]),
+        ({"show": "disliked"}, ["after"]),
+        ({"reviewed": "no", "sort": "oldest"}, ["before", "after", "today"]),
+        ({"reviewed": "yes"}, []),
+    ]:
+        assert await texts(database, **filters) == expected, filters
+
+
+async def test_search_takes_its_words_literally_in_any_case(database):
+    await add_reply(database, "100% sure", "a/b", up=1)
+    await add_reply(database, "Привет", "my DOG's lead", down=1, note="see_me")
+    for words, expected in [
+        *((words, ["100% sure"]) for words in ("%", "SURE", "a/b")),
+        *((words, ["Привет"]) for words in ("привет", "dog's", "_")),
+        ("' OR 1=1 --", []),
+    ]:
+        assert await texts(database, search=words) == expected, words
+        assert (await summary(database, search=words)).total.replies == len(expected)
+
+
+@pytest.mark.parametrize(
+    "given", [{"since": "soon"}, {"days": "0"}, {"channel": "9" * 30}, {"emotion": "hangry"}, {"search": "a" * 501}]
+)
+def test_a_bad_filter_is_named(given):
+    with pytest.raises(UsageError, match=f"for {next(iter(given))}"):
+        View.read(given)
