@@ -28,23 +28,28 @@ async def simulate(settings: dict[str, Any]) -> list[list[float]]:
 
 
 def plot(means: dict[str, list[float]], path: Path) -> None:
-    colours = ("#12726d", "#b4491f", "#5566b0", "#8a9096", "#8a9096")
+    style = Style(
+        background="white",
+        plot_background="white",
+        colors=("#12726d", "#b4491f", "#5566b0", "#636a70"),
+        font_family="sans-serif",
+        guide_stroke_color="#ddd",
+        major_guide_stroke_color="#ddd",
+    )
     chart = pygal.Line(
-        title=f"Simulated raters: approval as votes come in (mean of {SERVERS} servers)",
+        title=f"Simulated raters: points of approval over the fixed policy (mean of {SERVERS} servers)",
         x_title="Votes",
         x_labels=[str(count) for count in range(0, VOTES + 1, EVERY)],
-        value_formatter="{:.0%}".format,
-        width=760,
+        value_formatter="{:+.0f}".format,
+        width=820,
         height=380,
         truncate_legend=-1,
         js=[],
-        style=Style(background="white", plot_background="white", colors=colours, font_family="sans-serif"),
+        style=style,
     )
     for name, curve in means.items():
-        chart.add(name, curve)
-    own, _, policys = means.values()
-    for name, fixed in (("Own taste, fixed policy", own[0]), ("Policy's taste, fixed policy", policys[0])):
-        chart.add(name, [fixed] * len(own), show_dots=False, stroke_style={"dasharray": "5, 5"})
+        chart.add(name, [100 * (point - curve[0]) for point in curve], stroke_style={"width": 2})
+    chart.add("The fixed policy", [0] * len(chart.config.x_labels), show_dots=False, stroke_style={"width": 2})
     chart.render_to_file(str(path))
 
 

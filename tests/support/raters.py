@@ -25,7 +25,7 @@ class Crowd:
     """One server. For each emotion of theirs, its people like one of the fitting answers best."""
 
     seed: int
-    agrees: bool = False  # Their favourite is always the policy's own first choice, so there is nothing to learn.
+    agrees: bool = False  # Their favourite is always the policy's own first choice.
     trolling: float = 0  # The share of the votes that one person casts, against everyone's taste.
 
     def __post_init__(self) -> None:

@@ -39,6 +39,11 @@ async def test_the_empty_page_says_how_to_get_a_rating(client):
     assert (await client.get("/export.csv")).content.startswith(b"\xef\xbb\xbfid,time,")
 
 
+async def test_a_first_thumbs_down_is_drawn_with_its_interval(database, client):
+    await add_reply(database, down=1)
+    assert "0% of 1 vote (0–79%)</title>" in (await client.get("/")).text
+
+
 async def test_paging_keeps_the_view_and_shows_each_reply_once(database, client):
     ids = [await add_reply(database, up=1, at=1e9) for _ in range(27)]
     await add_reply(database, persona="Tomo", up=1)
