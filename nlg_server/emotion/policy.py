@@ -11,7 +11,7 @@ def _emotions(names: str) -> tuple[Emotion, ...]:
     return tuple(map(Emotion, names.split()))
 
 
-# What the user feels, then the usual answers (best first), then those that only a temperament or a mood brings out.
+# What the user feels, the usual answers (best first), and those that only a temperament, a mood or votes bring out.
 _TABLE = [
     ("devastated", "caring sad", "faithful"),
     ("sad", "caring sad", "faithful hopeful"),
@@ -55,7 +55,7 @@ HURTING = frozenset(
 _CONSOLING = frozenset(_emotions("caring sad devastated faithful"))
 
 DOUBT = 0.2  # The share of the classifier's belief that the news is bad, above which no reply cheers.
-TEMPERAMENT, MOOD, MOOD_TURNS = 0.6, 0.15, 3
+FALL_OFF, TEMPERAMENT, MOOD, MOOD_TURNS = 0.35, 0.6, 0.15, 3
 PRIOR_VOTES = 2
 
 
@@ -68,27 +68,19 @@ def choose_target(
     rng: random.Random,
 ) -> Emotion:
     """Pick among the emotions that fit. `mood` holds the persona's earlier ones, oldest first."""
-    weights = _weights(label, temperament, mood[-MOOD_TURNS:])
-    if _must_not_cheer(scores, label, mood):
-        weights = {target: weight for target, weight in weights.items() if target not in CHEERFUL}
-    tallies = (votes or {}).get(label)
-    if not weights:
-        return Emotion.NEUTRAL
-    if not tallies:
-        return rng.choices(list(weights), list(weights.values()))[0]
-    return max(weights, key=lambda target: _draw_approval(weights[target], tallies.get(target, Tally()), rng))
+    barred = CHEERFUL if _must_not_cheer(scores, label, mood) else ()
+    weights = {target: _weight(target, label, temperament, mood) for target in FITTING[label] if target not in barred}
+    if tallies := (votes or {}).get(label):
+        # Trying out an annoyed or excited answer to every plain question would be out of character.
+        tried = [target for target in weights if weights[target] or label is not Emotion.NEUTRAL]
+        return max(tried, key=lambda target: _draw_approval(weights[target], tallies.get(target, Tally()), rng))
+    return rng.choices(list(weights), list(weights.values()))[0] if any(weights.values()) else Emotion.NEUTRAL
 
 
-def _weights(label: Emotion, temperament: Sequence[Emotion], mood: Sequence[Emotion]) -> dict[Emotion, float]:
-    usual = {target: 0.35**rank for rank, target in enumerate(_USUAL[label])}
-    leanings = [target for target in FITTING[label] if target in temperament]
-    weights = {
-        target: usual.get(target, 0)
-        + (TEMPERAMENT / len(leanings) if target in leanings else 0)
-        + MOOD * (target in mood)
-        for target in FITTING[label]
-    }
-    return {target: weight for target, weight in weights.items() if weight}
+def _weight(target: Emotion, label: Emotion, temperament: Sequence[Emotion], mood: Sequence[Emotion]) -> float:
+    usual = FALL_OFF ** _USUAL[label].index(target) if target in _USUAL[label] else 0
+    leaning = TEMPERAMENT / len({*temperament} & {*FITTING[label]}) if target in temperament else 0
+    return usual + leaning + MOOD * (target in mood[-MOOD_TURNS:])
 
 
 def _must_not_cheer(scores: Mapping[Emotion, float], label: Emotion, mood: Sequence[Emotion]) -> bool:
