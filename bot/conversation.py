@@ -3,29 +3,33 @@
 import random
 import time
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import astuple, dataclass, field
 from typing import Any
 
 from sqlalchemy.ext.asyncio import AsyncConnection
 
 from bot.errors import NoReply
-from bot.replier import Answer, Asker, Replier
-from db import history, learning, posts, votes
+from bot.replier import RETRIABLE, Answer, Asker, Button, Replier
+from db import history, learning, posts, privacy, votes
 from db.engine import Database, Record
 from db.places import ChannelSettings, Place
-from nlg_server.schema import MAX_NAME, MAX_TEXT, Reply, ReplyRequest, Turn
+from nlg_server.schema import MAX_NAME, MAX_TEXT, ReplyRequest, Turn
 from personas.emotion import Emotion
 from personas.persona import Persona
 
 MAX_TURNS = 100
 MAX_TRIES = 20
 DISCLOSE_EVERY = 3 * 3600
+NO_TEXT = "[image or buttons]"
 
 
 @dataclass(frozen=True)
 class User:
     id: int
     name: str | None = None
+
+    def columns(self) -> dict[str, Any]:
+        return {"role": "user", "user_id": self.id, "name": self.name and storable(self.name, MAX_NAME)}
 
 
 @dataclass(frozen=True)
@@ -55,17 +59,27 @@ class Conversation:
         async with self.database.writing() as tx:
             if post_id and await posts.message_id(tx, post_id):
                 return False
-            turn = {"role": "user", "user_id": user.id, "name": user.name and storable(user.name, MAX_NAME)}
             message_id = await history.add_message(
-                tx, await self._id(tx), text=storable(text), pending=wants_reply, **turn
+                tx, await self._id(tx), text=storable(text), pending=wants_reply, **user.columns()
             )
             if post_id:
                 await posts.add(tx, post_id, message_id)
         return True
 
+    async def choose(self, user: User, post_id: int, index: int) -> list[Button] | None:
+        """Store a click on a button that is on offer to this user, and give the buttons, which are now used up."""
+        async with self.database.writing() as tx:
+            conversation_id = await self._id(tx)
+            offered = [Button(*each) for each in await posts.take_buttons(tx, post_id, conversation_id, user.id)]
+            if not offered:
+                return None
+            choice = {"text": storable(offered[index].title), "payload": storable(offered[index].payload)}
+            await history.add_message(tx, conversation_id, pending=True, **user.columns(), **choice)
+        return offered
+
     async def answer(self, max_age: float = float("inf")) -> Said | None:
-        """Give one reply to all the messages that await one, if the newest of them is fresh."""
-        while question := await self._question():
+        """Give one reply to the next question, and so to all the messages before it, if it is fresh."""
+        while question := await self.question():
             if question.created_at < time.time() - max_age:
                 await self._give_up(question)
                 continue
@@ -78,9 +92,9 @@ class Conversation:
         return None
 
     async def again(self, reply_id: int | None = None) -> Said | None:
-        """Give another reply in place of the last, if that is `reply_id`. The guards' fixed replies stay."""
+        """Give another reply in place of the last, if that is `reply_id`. Fixed and scripted replies stay."""
         last = await self.last_reply()
-        if not last or reply_id not in (None, last.id) or last.kind in ("crisis", "disclosure"):
+        if not last or reply_id not in (None, last.id) or last.kind not in RETRIABLE:
             return None
         async with self.database.reading() as connection:
             question = await history.message(connection, last.answers_id)
@@ -123,6 +137,11 @@ class Conversation:
             await history.settle_channel(tx, self.place.channel_id)
             await history.start(tx, self.place, self.persona.name)
 
+    async def question(self) -> Record | None:
+        """Find the message to answer next."""
+        async with self.database.reading() as connection:
+            return await history.question(connection, self.place, self.persona.name, oldest=self.replier.one_by_one)
+
     async def last_reply(self) -> Record | None:
         async with self.database.reading() as connection:
             return await history.last_reply(connection, self.place, self.persona.name)
@@ -136,10 +155,6 @@ class Conversation:
         name = self.persona.name
         return await history.current(tx, self.place, name) or await history.start(tx, self.place, name)
 
-    async def _question(self) -> Record | None:
-        async with self.database.reading() as connection:
-            return await history.question(connection, self.place, self.persona.name)
-
     async def _give_up(self, question: Record) -> None:
         """Leave the messages up to this one in the history, unanswered."""
         async with self.database.writing() as tx:
@@ -147,15 +162,23 @@ class Conversation:
 
     async def _reply(self, question: Record, avoid: Sequence[str] = (), replaces: int | None = None) -> Said | None:
         request = await self._request(question, avoid)
-        answer = await self.replier.ask(request, Asker(question.conversation_id, question.user_id))
+        answer = await self.replier.ask(request, await self._asker(question))
+        if not answer:
+            await self._give_up(question)
+            return None
         text = storable(answer.reply.text)
         async with self.database.writing() as tx:
             still = await history.message(tx, question.id)
             if not still or not (still.pending or replaces):  # Deleted, forgotten or reset in the meantime.
                 return None
-            reply_id = await history.add_reply(tx, question, text, **self._details(answer.reply))
+            reply_id = await history.add_reply(tx, question, text or NO_TEXT, **self._details(answer))
             disclose = await history.disclosed_at(tx, question.conversation_id) < time.time() - DISCLOSE_EVERY
         return Said(reply_id, question.conversation_id, text, disclose, answer, replaces)
+
+    async def _asker(self, question: Record) -> Asker:
+        async with self.database.reading() as connection:
+            forgotten_at = await privacy.forgotten_at(connection, question.user_id)
+        return Asker(question.conversation_id, question.user_id, forgotten_at, question.payload)
 
     async def _request(self, question: Record, avoid: Sequence[str]) -> ReplyRequest:
         async with self.database.reading() as connection:
@@ -172,8 +195,11 @@ class Conversation:
             votes=tallies,
         )
 
-    def _details(self, reply: Reply) -> dict[str, Any]:
-        return reply.model_dump(mode="json", include={"model", "kind", "emotion", "facts_used"}) | {
+    def _details(self, answer: Answer) -> dict[str, Any]:
+        reply = answer.reply
+        return reply.model_dump(mode="json", include={"model", "emotion", "facts_used"}) | {
+            "kind": answer.kind,
+            "buttons": list(map(astuple, answer.buttons)) or None,
             "server_id": self.place.server_id,
             "channel_id": self.place.channel_id,
             "persona": self.persona.name,

@@ -1,7 +1,7 @@
 """The direct route to the NLG server: POST /v1/reply."""
 
 import re
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Iterable
 from contextlib import asynccontextmanager
 from typing import TypeVar
 
@@ -22,6 +22,8 @@ ATTEMPTS = 3
 class DirectReplier:
     """A client of one NLG server."""
 
+    one_by_one = False
+
     def __init__(self, session: aiohttp.ClientSession, address: URL) -> None:
         self._session = session
         self._address = address
@@ -34,6 +36,9 @@ class DirectReplier:
             if text:
                 return Answer(reply.model_copy(update={"text": text}))
         raise NoReply(f"The model gave an empty reply {ATTEMPTS} times. Try other words.")
+
+    async def forget(self, askers: Iterable[Asker]) -> None:
+        """Do nothing, since the server remembers nothing."""
 
     async def post(self, path: str, request: ReplyRequest, result: type[T]) -> T:
         """Call an endpoint, and say in one line why if that fails."""

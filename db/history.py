@@ -19,6 +19,7 @@ _AWAITING_REPLY = messages.c.pending & (messages.c.role == "user")
 _DELIVERED = messages.c.shown & ((messages.c.role == "user") | ~messages.c.pending)
 _WITH_REPLY = messages.outerjoin(replies, replies.c.id == messages.c.id)
 _QUESTION = select(messages).where(_IN_CURRENT, _AWAITING_REPLY).order_by(messages.c.id.desc()).limit(1)
+_OLDEST_QUESTION = _QUESTION.order_by(None).order_by(messages.c.id)
 _SETTLE = (
     messages.update()
     .where(messages.c.conversation_id == bindparam("conversation"), _AWAITING_REPLY, messages.c.id <= bindparam("last"))
@@ -68,9 +69,15 @@ async def message(connection: AsyncConnection, message_id: int) -> Record | None
     return (await connection.execute(_MESSAGE, {"id": message_id})).first()
 
 
-async def question(connection: AsyncConnection, place: Place, persona: str) -> Record | None:
-    """Find the newest message that awaits a reply."""
-    return (await connection.execute(_QUESTION, {"channel": place.channel_id, "persona": persona})).first()
+async def question(connection: AsyncConnection, place: Place, persona: str, *, oldest: bool = False) -> Record | None:
+    """Find the newest message that awaits a reply, or the oldest."""
+    query = _OLDEST_QUESTION if oldest else _QUESTION
+    return (await connection.execute(query, {"channel": place.channel_id, "persona": persona})).first()
+
+
+async def conversations_of(connection: AsyncConnection, user_id: int) -> list[int]:
+    """List the conversations that a person has messages in."""
+    return list(await connection.scalars(select(messages.c.conversation_id).filter_by(user_id=user_id).distinct()))
 
 
 async def settle(tx: AsyncConnection, question: Record) -> None:

@@ -28,6 +28,16 @@ async def reply(connection: AsyncConnection, post_id: int) -> Record | None:
     return (await connection.execute(query)).first()
 
 
+async def take_buttons(tx: AsyncConnection, post_id: int, conversation_id: int, user_id: int) -> list[list[str]]:
+    """Give a post's buttons and use them up, if they are on offer to this person in this conversation."""
+    offer = await reply(tx, post_id)
+    message = offer and await history.message(tx, offer.id)
+    if not offer or not message or (message.conversation_id, message.user_id) != (conversation_id, user_id):
+        return []
+    await tx.execute(replies.update().filter_by(id=offer.id).values(buttons=None))
+    return offer.buttons or []
+
+
 async def role(connection: AsyncConnection, post_id: int) -> str | None:
     """Tell whose message a post shows, if it is stored."""
     return await connection.scalar(select(messages.c.role).join(posts).where(posts.c.id == post_id))

@@ -47,6 +47,12 @@ async def may_store(connection: AsyncConnection, user_id: int, made_at: float) -
     return person is None or (not person.opted_out and person.forgotten_at <= made_at)
 
 
+async def forgotten_at(connection: AsyncConnection, user_id: int) -> float:
+    """Give the time at which a person was last forgotten, or 0."""
+    person = (await connection.execute(_PERSON, {"id": user_id})).first()
+    return person.forgotten_at if person else 0
+
+
 async def _carry_out(tx: AsyncConnection, at: float, action: Action, subject_id: int) -> None:
     if action == "forget-server":
         await tx.execute(servers.delete().where(servers.c.id == subject_id, servers.c.created_at <= at))

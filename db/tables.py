@@ -100,6 +100,7 @@ messages = Table(
     Column("text", Text, nullable=False),
     Column("pending", Boolean, nullable=False, default=False),  # A user's awaits a reply; the bot's, delivery.
     Column("shown", Boolean, nullable=False, default=True),  # False once replaced or deleted, but kept for review.
+    Column("payload", Text),  # What a click on a button sends to Rasa. Its text is the button's title.
     Index(None, "conversation_id", "id"),
     sqlite_autoincrement=True,
 )
@@ -127,6 +128,7 @@ replies = Table(
     Column("reviewed_at", Double),
     Column("note", Text),
     Column("facts_used", JSON, nullable=False),
+    Column("buttons", JSON(none_as_null=True)),  # Each one's title and payload, until one is clicked.
     Index(None, "server_id", "created_at"),
 )
 

@@ -13,7 +13,7 @@ from mien.server import running_server
 from mien.settings import load_settings
 from nlg_server.rasa.responder import DEADLINE
 from nlg_server.rasa.runtime.assistant import Assistant, trained_assistant
-from nlg_server.rasa.runtime.serving import Endpoint, nlg_endpoint
+from nlg_server.rasa.runtime.serving import Endpoint, nlg_endpoint, running_rasa
 from nlg_server.rasa.voice import read_emotion
 from personas.library import Library
 
@@ -42,6 +42,16 @@ def served_assistant(
         own = running_server(settings, model, device, domain=assistant.model, deadline=deadline)
         address = server or stack.enter_context(own)
         yield assistant, nlg_endpoint(address, settings.token, persona=persona, emotion=emotion)
+
+
+@contextmanager
+def started_rasa(project: Path | None, server: str | None, model: str, device: str) -> Iterator[tuple[str, str]]:
+    """Run an assistant for the bot, and give the addresses of the NLG server and of Rasa."""
+    with (
+        served_assistant(project, server, model, device) as (assistant, nlg),
+        running_rasa(assistant, nlg) as (rasa, _),
+    ):
+        yield nlg["url"].removesuffix("/nlg"), rasa
 
 
 def _check(nlg: Endpoint) -> None:

@@ -85,6 +85,7 @@ class Answering:
 
     async def _turn(self, channel: Channel, ask: Ask) -> bool:
         """Get and post one reply. Give False if it should be tried again."""
+        conversation = None
         try:
             if conversation := await self._bot.conversation(channel):
                 await self._reply(channel, conversation, ask)
@@ -95,6 +96,8 @@ class Answering:
             return False
         except NoReply as error:
             await self._tell_once(channel, error, FAILED_NOTICE)
+        if conversation and conversation.replier.one_by_one and await conversation.question():
+            self.answer(channel)
         return True
 
     async def _reply(self, channel: Channel, conversation: Conversation, ask: Ask) -> None:

@@ -10,7 +10,7 @@ from typing import Any
 import discord
 
 from bot.conversation import Conversation
-from bot.discord import catch_up, digest, reactions
+from bot.discord import buttons, catch_up, digest, reactions
 from bot.discord.answering import Answering
 from bot.discord.cast import Cast
 from bot.discord.channels import Channel, permissions, place_of
@@ -114,6 +114,10 @@ class MienBot(discord.Client):
     async def on_message(self, message: discord.Message) -> None:
         async with self.in_order[message.channel.id]:
             await self.intake.created(message)
+
+    async def on_interaction(self, interaction: discord.Interaction) -> None:
+        if interaction.type is discord.InteractionType.component:
+            await buttons.clicked(self, interaction)
 
     async def on_raw_message_edit(self, event: discord.RawMessageUpdateEvent) -> None:
         async with self.in_order[event.channel_id]:

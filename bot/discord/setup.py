@@ -25,6 +25,7 @@ PERMISSIONS = {
     "send_messages_in_threads": ("Send Messages in Threads", "it can't answer in threads and posts"),
     "read_message_history": ("Read Message History", "it misses votes and deletions made while it is offline"),
     "add_reactions": ("Add Reactions", "it can't offer the thumbs"),
+    "embed_links": ("Embed Links", "a Rasa assistant's images are only linked"),
     "manage_webhooks": ("Manage Webhooks", "personas speak under the bot's name"),
 }
 

@@ -1,21 +1,28 @@
 """Everything that the bot posts in a channel. The client's `allowed_mentions` keeps all of it from pinging."""
 
+import re
+from collections.abc import Sequence
 from contextlib import suppress
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import discord
 
 from bot.conversation import Conversation, Said
+from bot.discord import buttons
 from bot.discord.channels import Channel, permissions
 from bot.discord.markdown import escaped, unmasked
 from bot.discord.reactions import AGAIN, DOWN, UP
 from bot.discord.splitting import split
 from bot.discord.troubles import DISCORD_TROUBLE, log_trouble
 from bot.discord.webhooks import Webhooks
+from bot.replier import RETRIABLE
 from bot.signs import ai_notice, sign
 
 if TYPE_CHECKING:
     from bot.discord.client import MienBot
+
+MAX_IMAGES, MAX_URL = 10, 2000
+_IMAGE_URL = re.compile(r"https?://[\w-]+(?:\.[\w-]+)+(?::\d+)?/\S{0,1700}")  # Discord refuses a post with any other.
 
 
 class Speaker:
@@ -26,9 +33,14 @@ class Speaker:
     async def say(self, channel: Channel, conversation: Conversation, said: Said) -> None:
         """Post a persona's message, and record the posts that show it."""
         name, post_ids = conversation.persona.name, []
+        *opening, last = pieces(said.text, _footer(name, said))
+        offer = {"view": buttons.view(said.answer.buttons)} if said.answer and said.answer.buttons else {}
         try:
-            for piece in pieces(said.text, _footer(name, said)):
-                post_ids.append(await self._post(channel, name, piece))
+            for piece in opening:
+                post_ids.append(await self._post(channel, name, content=piece))
+            post_ids.append(await self._post(channel, name, content=last, **offer))
+            if said.answer and said.answer.images:
+                post_ids += await self._show(channel, name, said.answer.images[:MAX_IMAGES])
         except DISCORD_TROUBLE as error:
             log_trouble(error)
         if not post_ids:
@@ -36,7 +48,7 @@ class Speaker:
             return
         replaced = await conversation.delivered(said, post_ids)
         if said.answer:
-            self._bot.spawn(self._offer_reactions(channel, post_ids[-1], said.answer.reply.kind))
+            self._bot.spawn(self._offer_reactions(channel, post_ids[-1], said.answer.kind))
         for post_id in replaced:
             await self._delete(channel, post_id)
 
@@ -48,9 +60,16 @@ class Speaker:
         except DISCORD_TROUBLE as error:
             log_trouble(error)
 
-    async def _post(self, channel: Channel, name: str, text: str) -> int:
-        as_persona = await self.webhooks.send(channel, name, content=text, suppress_embeds=True)
-        return as_persona or (await channel.send(text, suppress_embeds=True)).id
+    async def _post(self, channel: Channel, name: str, **message: Any) -> int:
+        message["suppress_embeds"] = "embeds" not in message
+        return await self.webhooks.send(channel, name, **message) or (await channel.send(**message)).id
+
+    async def _show(self, channel: Channel, name: str, images: Sequence[str]) -> list[int]:
+        """Post images apart from the text, whose own links get no previews."""
+        if permissions(channel).embed_links and all(map(_IMAGE_URL.fullmatch, images)):
+            return [await self._post(channel, name, embeds=[discord.Embed().set_image(url=url) for url in images])]
+        links = pieces("\n".join(url[:MAX_URL] for url in images))
+        return [await self._post(channel, name, content=piece) for piece in links]
 
     async def _delete(self, channel: Channel, post_id: int) -> None:
         try:
@@ -64,7 +83,7 @@ class Speaker:
         if kind == "crisis" or not (held.add_reactions and held.read_message_history):
             return
         with suppress(discord.NotFound, discord.Forbidden):  # Deleted already, or the other person blocks the bot.
-            for emoji in (UP, DOWN) if kind == "disclosure" else (UP, DOWN, AGAIN):
+            for emoji in (UP, DOWN, AGAIN) if kind in RETRIABLE else (UP, DOWN):
                 await channel.get_partial_message(post_id).add_reaction(emoji)
 
 

@@ -92,6 +92,8 @@ async def test_the_conversation_sends_the_tallies_unless_learning_is_off(databas
     models, user = InstantModels(), User(5)
 
     class Route:
+        one_by_one = False
+
         async def ask(self, request, asker):
             return Answer(models.reply(request, None))
 

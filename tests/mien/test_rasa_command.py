@@ -5,8 +5,9 @@ import sys
 
 import pytest
 
+from mien.assistant import started_rasa
 from tests.support.instant import InstantModels
-from tests.support.rasa import nlg_server, reword, say
+from tests.support.rasa import FIXTURES, nlg_server, reword, say
 
 MIEN = [sys.executable, "-m", "mien"]
 
@@ -65,6 +66,14 @@ def test_run_serves_the_bundled_assistant_until_it_is_stopped():
     assert rasa.startswith("http://127.0.0.1:")
     with socket.socket() as probe:
         assert probe.connect_ex(("127.0.0.1", int(rasa.rpartition(":")[2]))) != 0
+
+
+@pytest.mark.rasa
+def test_a_project_gets_a_server_of_its_own_with_its_responses(monkeypatch):
+    monkeypatch.setattr("nlg_server.loading.load_replier", lambda *_, **__: InstantModels())
+    monkeypatch.setenv("MIEN_TOKEN", "s3cret")
+    with started_rasa(FIXTURES / "assistant", None, "default", "auto") as (_, rasa):
+        assert say(rasa, "ada", "price list") == [{"text": "A pot costs three coins."}]
 
 
 @pytest.mark.parametrize(

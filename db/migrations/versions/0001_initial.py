@@ -85,6 +85,7 @@ def upgrade() -> None:
         sa.Column("text", sa.Text(), nullable=False),
         sa.Column("pending", sa.Boolean(), nullable=False),
         sa.Column("shown", sa.Boolean(), nullable=False),
+        sa.Column("payload", sa.Text()),
         sa.ForeignKeyConstraint(
             ["conversation_id"], ["conversations.id"], name="fk_messages_conversation_id", ondelete="CASCADE"
         ),
@@ -128,6 +129,7 @@ def upgrade() -> None:
         sa.Column("reviewed_at", sa.Double()),
         sa.Column("note", sa.Text()),
         sa.Column("facts_used", sa.JSON(), nullable=False),
+        sa.Column("buttons", sa.JSON()),
         sa.ForeignKeyConstraint(["answers_id"], ["messages.id"], name="fk_replies_answers_id", ondelete="SET NULL"),
         sa.ForeignKeyConstraint(["id"], ["messages.id"], name="fk_replies_id", ondelete="CASCADE"),
         sa.PrimaryKeyConstraint("id", name="pk_replies"),

@@ -92,6 +92,8 @@ async def test_privacy_states_the_operators_choices(idle):
 
 async def test_logs_hold_no_text_even_from_a_bug(home, nlg, caplog):
     class Broken:
+        one_by_one = False
+
         async def ask(self, request, asker):
             raise ValueError(request.history[-1].text)
 

@@ -3,7 +3,7 @@
 from tests.support.loopback.server import until
 from tests.support.loopback.world import Interaction
 
-COMMAND, AUTOCOMPLETE, FORM = 2, 4, 5
+COMMAND, CLICK, AUTOCOMPLETE, FORM = 2, 3, 4, 5
 CHANNEL_OPTION, ATTACHMENT_OPTION = 7, 11
 
 
@@ -35,9 +35,17 @@ async def submit(discord, opened, /, **values):
     return await interact(discord, opened.user, opened.channel, FORM, data)
 
 
-async def interact(discord, user, channel, kind, data, *, done=None, **more):
+async def click(discord, user, message, label):
+    """Press a message's button."""
+    data = {"custom_id": message.buttons[label]["custom_id"], "component_type": 2}
+    return await interact(
+        discord, user, message.channel, CLICK, data, clicked=message, message=message.payload(discord.bot)
+    )
+
+
+async def interact(discord, user, channel, kind, data, *, done=None, clicked=None, **more):
     """Send any interaction, and wait until it is `done`: by default, until the person sees an answer."""
-    interaction = Interaction(channel, user)
+    interaction = Interaction(channel, user, clicked=clicked)
     token = f"token-{interaction.id}"
     discord.interactions[token] = interaction
     held = str(channel.permissions(user).value)
@@ -50,7 +58,7 @@ async def interact(discord, user, channel, kind, data, *, done=None, **more):
 
 
 def _answered(interaction):
-    return interaction.messages or interaction.form or interaction.choices is not None
+    return interaction.messages or interaction.updated or interaction.form or interaction.choices is not None
 
 
 def _command_data(discord, user, path, values, **flags):

@@ -244,6 +244,16 @@ def execute_webhook(call):
     return posted if call.query.get("wait") in ("1", "true") else None
 
 
+@route("PATCH", "/webhooks/{webhook}/{token}/messages/@original")
+def edit_clicked_message(call):
+    interaction = call.discord.interactions[call.path["token"]]
+    if not interaction.acknowledged:
+        raise Refused(404, 10015, "Unknown Webhook")
+    rules.check_message(call.body, call.files)
+    interaction.clicked.body["components"], interaction.updated = call.body["components"], True
+    return interaction.clicked.payload(call.discord.bot)
+
+
 @route("DELETE", "/webhooks/{webhook}/{token}/messages/{message}", (5, 2))
 def delete_webhook_message(call):
     own = {key: each for key, each in call.webhook_channel().messages.items() if each.webhook is call.webhook()}

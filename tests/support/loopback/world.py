@@ -154,6 +154,10 @@ class Message:
         """The content without the small print."""
         return "\n".join(line for line in self.content.split("\n") if not line.startswith("-# "))
 
+    @property
+    def buttons(self):
+        return {each["label"]: each for row in self.body.get("components") or () for each in row["components"]}
+
     def payload(self, bot):
         data = self.channel.where() | {
             "id": str(self.id),
@@ -202,6 +206,8 @@ class Interaction:
     messages: list[Message] = field(default_factory=list)
     form: dict | None = None
     choices: list[str] | None = None
+    clicked: Message | None = None
+    updated: bool = False
 
     @property
     def text(self):
