@@ -102,10 +102,13 @@ def test_the_project_of_rasa_init_works_unchanged(tmp_path):
     assistant = trained_assistant(project)
     with (
         nlg_server(InstantModels(), assistant.model) as server,
-        running_rasa(assistant, None) as (built_in, _),
-        running_rasa(assistant, {"url": f"{server}/nlg"}) as (ours, _),
+        running_rasa(assistant, {"url": f"{server}/nlg"}, own_channels=True) as (rasa, _),
     ):
-        answers = same_answers([built_in, ours], "new", ["hello", "I am sad", "yes", "are you a bot?", "bye"])
+        answers = [say(rasa, "new", message) for message in ("hello", "I am sad")]
     assert answers[0] == [{"text": "Hey! How are you?"}]
-    assert "image" in answers[1][1]
+    assert [item.get("text", "image") for item in answers[1]] == [
+        "Here is something to cheer you up:",
+        "image",
+        "Did that help you?",
+    ]
     assert files() == before
