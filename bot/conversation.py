@@ -3,18 +3,20 @@
 import random
 import time
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import astuple, dataclass, field
+from itertools import accumulate, takewhile
+from math import inf
 from typing import Any
 
 from sqlalchemy.ext.asyncio import AsyncConnection
 
-from bot.errors import NoReply
-from bot.replier import RETRIABLE, Answer, Asker, Button, Replier
+from bot.errors import BotError, NoReply
+from bot.replier import RETRIABLE, Answer, Button, Replier
 from db import history, learning, posts, privacy, votes
 from db.engine import Database, Record
 from db.places import ChannelSettings, Place
 from nlg_server.schema import MAX_NAME, MAX_TEXT, ReplyRequest, Turn
-from personas.emotion import Emotion
 from personas.persona import Persona
 
 MAX_TURNS = 100
@@ -54,14 +56,15 @@ class Conversation:
     persona: Persona
     settings: ChannelSettings = field(default_factory=ChannelSettings)
 
-    async def hear(self, user: User, text: str, *, wants_reply: bool = True, post_id: int | None = None) -> bool:
-        """Store a user's message, unless its post is stored already. Tell whether it is new."""
+    async def hear(
+        self, user: User, text: str, *, wants_reply: bool = True, post_id: int | None = None, sent_at: float = inf
+    ) -> bool:
+        """Store a user's message, unless its post is stored already or they forbid it. Tell whether it was stored."""
         async with self.database.writing() as tx:
-            if post_id and await posts.message_id(tx, post_id):
+            if (post_id and await posts.message_id(tx, post_id)) or not await privacy.may_store(tx, user.id, sent_at):
                 return False
-            message_id = await history.add_message(
-                tx, await self._id(tx), text=storable(text), pending=wants_reply, **user.columns()
-            )
+            turn = {"text": storable(text), "pending": wants_reply, "created_at": min(sent_at, time.time())}
+            message_id = await history.add_message(tx, await self._id(tx), **turn, **user.columns())
             if post_id:
                 await posts.add(tx, post_id, message_id)
         return True
@@ -69,6 +72,8 @@ class Conversation:
     async def choose(self, user: User, post_id: int, index: int) -> list[Button] | None:
         """Store a click on a button that is on offer to this user, and give the buttons, which are now used up."""
         async with self.database.writing() as tx:
+            if not await privacy.may_store(tx, user.id, inf):
+                return None
             conversation_id = await self._id(tx)
             offered = [Button(*each) for each in await posts.take_buttons(tx, post_id, conversation_id, user.id)]
             if not offered:
@@ -77,18 +82,32 @@ class Conversation:
             await history.add_message(tx, conversation_id, pending=True, **user.columns(), **choice)
         return offered
 
-    async def answer(self, max_age: float = float("inf")) -> Said | None:
-        """Give one reply to the next question, and so to all the messages before it, if it is fresh."""
+    async def answer(self, max_age: float = inf, crisis_age: float = inf) -> Said | None:
+        """Give one reply to the next question, and so to all the messages before it, if it is fresh or a crisis."""
         while question := await self.question():
-            if question.created_at < time.time() - max_age:
-                await self._give_up(question)
-                continue
+            age = time.time() - question.created_at
             try:
-                if said := await self._reply(question):
-                    return said
+                if age <= max_age:
+                    said = await self._reply_or_crisis(question)
+                elif not (said := await self.crisis() if age <= crisis_age else None):
+                    await self._give_up(question)
             except NoReply:
                 await self._give_up(question)
                 raise
+            if said:
+                return said
+        return None
+
+    async def crisis(self) -> Said | None:
+        """Put the waiting messages before the guards, ahead of their turn, and answer the first crisis among them."""
+        while page := await self._unscreened():
+            turns = [Turn(role="user", text=message.text) for message in page]
+            reply = (await self.replier.screen(ReplyRequest(persona=self.persona, history=turns))).reply
+            if not reply or reply.kind != "crisis":
+                async with self.database.writing() as tx:
+                    await history.mark_screened(tx, [message.id for message in page])
+            elif said := await self._store(page[-1], Answer(reply)):
+                return said
         return None
 
     async def again(self, reply_id: int | None = None) -> Said | None:
@@ -99,7 +118,9 @@ class Conversation:
         async with self.database.reading() as connection:
             question = await history.message(connection, last.answers_id)
             tries = await history.tries(connection, last.answers_id)
-        return await self._reply(question, tries, last.id) if question and len(tries) < MAX_TRIES else None
+        if not question or len(tries) >= MAX_TRIES:
+            return None
+        return await self._reply(question, await self._request(question, tries), last.id)
 
     async def greet(self, user: User) -> Said | None:
         """Open a conversation that has no messages yet with one of the persona's greetings."""
@@ -160,27 +181,47 @@ class Conversation:
         async with self.database.writing() as tx:
             await history.settle(tx, question)
 
-    async def _reply(self, question: Record, avoid: Sequence[str] = (), replaces: int | None = None) -> Said | None:
-        request = await self._request(question, avoid)
-        answer = await self.replier.ask(request, await self._asker(question))
-        if not answer:
-            await self._give_up(question)
-            return None
+    async def _unscreened(self) -> list[Record]:
+        """Give as many of the messages that the guards haven't passed as they read at once."""
+        limit = 1 if self.replier.one_by_one else MAX_TURNS
+        async with self.database.reading() as connection:
+            rows = await history.unscreened(connection, self.place, self.persona.name, limit)
+        sizes = accumulate(len(row.text) for row in rows)
+        return [row for row, size in zip(rows, sizes, strict=True) if size <= MAX_TEXT]
+
+    async def _reply_or_crisis(self, question: Record) -> Said | None:
+        """Reply, and see that neither a long burst nor a generator that refuses keeps a message from the guards."""
+        request = await self._request(question)
+        if _is_long_burst(request) and (said := await self.crisis()):
+            return said
+        try:
+            return await self._reply(question, request)
+        except BotError as error:
+            with suppress(BotError):
+                if said := await self.crisis():
+                    if isinstance(error, NoReply):
+                        await self._give_up(question)
+                    return said
+            raise
+
+    async def _reply(self, question: Record, request: ReplyRequest, replaces: int | None = None) -> Said | None:
+        if answer := await self.replier.ask(request, question):
+            return await self._store(question, answer, replaces)
+        await self._give_up(question)
+        return None
+
+    async def _store(self, question: Record, answer: Answer, replaces: int | None = None) -> Said | None:
         text = storable(answer.reply.text)
         async with self.database.writing() as tx:
             still = await history.message(tx, question.id)
-            if not still or not (still.pending or replaces):  # Deleted, forgotten or reset in the meantime.
+            if not still or not (still.pending or replaces):  # Deleted, answered or reset in the meantime.
                 return None
-            reply_id = await history.add_reply(tx, question, text or NO_TEXT, **self._details(answer))
+            alone = self.replier.one_by_one
+            reply_id = await history.add_reply(tx, question, text or NO_TEXT, alone=alone, **self._details(answer))
             disclose = await history.disclosed_at(tx, question.conversation_id) < time.time() - DISCLOSE_EVERY
         return Said(reply_id, question.conversation_id, text, disclose, answer, replaces)
 
-    async def _asker(self, question: Record) -> Asker:
-        async with self.database.reading() as connection:
-            forgotten_at = await privacy.forgotten_at(connection, question.user_id)
-        return Asker(question.conversation_id, question.user_id, forgotten_at, question.payload)
-
-    async def _request(self, question: Record, avoid: Sequence[str]) -> ReplyRequest:
+    async def _request(self, question: Record, avoid: Sequence[str] = ()) -> ReplyRequest:
         async with self.database.reading() as connection:
             rows = await history.turns(connection, question.conversation_id, MAX_TURNS, question.id)
             tallies = await learning.tallies(connection, self.place.server_id, self.persona.name)
@@ -208,11 +249,13 @@ class Conversation:
         }
 
 
+def _is_long_burst(request: ReplyRequest) -> bool:
+    """Tell whether more may have been said since the last reply than the guards would read in this request."""
+    burst = list(takewhile(lambda turn: turn.role == "user", reversed(request.history)))
+    # A reply that was stored in the middle of a flood heads the turns, so a burst that is cut off may not fill them.
+    return len(burst) > MAX_TURNS // 2 or sum(len(turn.text) for turn in burst) > MAX_TEXT
+
+
 def storable(text: str, limit: int = MAX_TEXT) -> str:
     """Drop what a database or a request can't hold: NULs, halves of surrogate pairs, and excess length."""
     return text[:limit].replace("\0", "").encode(errors="replace").decode()
-
-
-def read_emotion(name: str) -> str:
-    """Read an emotion to pin, or "auto", as a person types it."""
-    return "auto" if name.strip().lower() == "auto" else Emotion.parse(name).value

@@ -1,7 +1,6 @@
 """The direct route to the NLG server: POST /v1/reply."""
 
-import re
-from collections.abc import AsyncIterator, Iterable
+from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from typing import TypeVar
 
@@ -10,13 +9,12 @@ from pydantic import BaseModel, ValidationError
 from yarl import URL
 
 from bot.errors import BotError, NoReply, ServerDown
-from bot.replier import Answer, Asker
-from nlg_server.schema import Reply, ReplyRequest
-from personas.persona import Persona
+from bot.replier import Answer
+from db.engine import Record
+from nlg_server.schema import Reply, ReplyRequest, Screening
 
 T = TypeVar("T", bound=BaseModel)
 TIMEOUT = aiohttp.ClientTimeout(total=180, sock_connect=5)
-ATTEMPTS = 3
 
 
 class DirectReplier:
@@ -28,19 +26,23 @@ class DirectReplier:
         self._session = session
         self._address = address
 
-    async def ask(self, request: ReplyRequest, asker: Asker) -> Answer:
-        """Get one turn of the persona's, never an empty one."""
-        for _ in range(ATTEMPTS):
-            reply = await self.post("v1/reply", request, Reply)
-            text = own_turn(reply.text, request) if reply.kind == "generated" else reply.text.strip()
-            if text:
-                return Answer(reply.model_copy(update={"text": text}))
-        raise NoReply(f"The model gave an empty reply {ATTEMPTS} times. Try other words.")
+    async def ask(self, request: ReplyRequest, question: Record) -> Answer:
+        return Answer(await self.reply(request))
 
-    async def forget(self, askers: Iterable[Asker]) -> None:
+    async def reply(self, request: ReplyRequest) -> Reply:
+        """Get a reply, never an empty one."""
+        reply = await self._post("v1/reply", request, Reply)
+        if not reply.text.strip():
+            raise NoReply("The NLG server gave an empty reply. Try other words.")
+        return reply
+
+    async def screen(self, request: ReplyRequest) -> Screening:
+        return await self._post("v1/guard", request, Screening)
+
+    async def purge(self) -> None:
         """Do nothing, since the server remembers nothing."""
 
-    async def post(self, path: str, request: ReplyRequest, result: type[T]) -> T:
+    async def _post(self, path: str, request: ReplyRequest, result: type[T]) -> T:
         """Call an endpoint, and say in one line why if that fails."""
         body = request.model_dump_json(exclude_defaults=True).encode()
         server = f"The NLG server at {self._address.origin()}"
@@ -82,14 +84,3 @@ def server_url(address: str) -> URL:
     if url.scheme not in ("http", "https") or not url.host or url.user:
         raise BotError("The server's address should look like http://127.0.0.1:5056.")
     return url
-
-
-def own_turn(text: str, request: ReplyRequest) -> str:
-    """Cut a reply where the model starts to write someone else's lines."""
-    persona = request.persona
-    name = persona.name if isinstance(persona, Persona) else persona
-    speakers = {turn.name for turn in request.history if turn.name} | {name, "User", "Bot"}
-    text = re.sub(rf"\A\s*{re.escape(name)}:", "", text)
-    text = re.split(rf"(?im)^[ *]*(?:{'|'.join(map(re.escape, speakers))})\**:", text, maxsplit=1)[0].strip()
-    # Unlabelled lines can't be told from paragraphs, which only a persona with long replies has.
-    return text if isinstance(persona, Persona) and persona.length == "long" else text.partition("\n")[0].strip()

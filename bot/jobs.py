@@ -23,10 +23,13 @@ RETRY_AFTER = 3600
 class Jobs:
     """Runs whatever is due by the times in the database, so a job missed in sleep or downtime runs at once."""
 
-    def __init__(self, database: Database, keep_days: int, send_digests: Callable[[], Awaitable[None]]) -> None:
+    def __init__(
+        self, database: Database, keep_days: int, send_digests: Callable[[], Awaitable[None]], purge: Callable[[], None]
+    ) -> None:
         self._database = database
         self._keep_days = keep_days
         self._send_digests = send_digests
+        self._purge = purge
         self._scheduler = AsyncIOScheduler(timezone=UTC)
 
     def start(self) -> None:
@@ -42,8 +45,9 @@ class Jobs:
     async def run_due(self) -> None:
         with suppress(asyncio.CancelledError):  # APScheduler would log a stop in mid-job as a failure.
             await self._run("prune", DAY, self._prune)
+            self._purge()
             await self._run("backup", DAY, lambda: asyncio.to_thread(backups.take, self._database.path))
-            await asyncio.to_thread(backups.expire, self._database.path)
+            await self._run("expire", 0, lambda: asyncio.to_thread(backups.expire, self._database.path))
             await self._run("scrub", 0, self._database.scrub)
             await self._run("digest", WEEK, self._send_digests)
 

@@ -1,14 +1,15 @@
 """The items that Rasa's REST channel gives for one turn, as one answer."""
 
-from contextlib import suppress
+from collections.abc import Awaitable, Callable
 from typing import Any
 
 from pydantic import BaseModel, TypeAdapter, ValidationError
 
-from bot.direct import own_turn
-from bot.replier import Answer, Button
-from nlg_server.schema import RasaNote, Reading, Reply, ReplyRequest
+from bot.replier import RETRIABLE, Answer, Button
+from nlg_server.schema import RasaNote, RasaTask, Reading, Reply
 from personas.emotion import Emotion
+
+Write = Callable[[RasaTask], Awaitable[Reply | None]]
 
 
 class Item(BaseModel):
@@ -20,33 +21,41 @@ class Item(BaseModel):
     attachment: Any = None
     custom: Any = None
 
+    @property
+    def note(self) -> RasaNote | None:
+        """Give what Mien's NLG server says of the text before this. Another NLG, or an action's text, has no note."""
+        try:
+            return RasaNote.model_validate(self.custom["mien"])
+        except (ValidationError, KeyError, TypeError):
+            return None
+
 
 ITEMS = TypeAdapter(list[Item])
 
 
-def notes(items: list[Item]) -> list[RasaNote]:
-    """Find what Mien's NLG server says about each response. Another NLG, or an action's own text, has no note."""
-    found = []
+async def merged(items: list[Item], user_emotion: Reading, write: Write) -> Answer | None:
+    """Join the items, with a model's words where they ask for those. Give None if they show nothing."""
+    text, free = "", False
+    reply = Reply(text="", emotion=Emotion.NEUTRAL, user_emotion=user_emotion, model="rasa")
     for item in items:
-        with suppress(ValidationError, KeyError, TypeError):
-            found.append(RasaNote.model_validate(item.custom["mien"]))
-    return found
-
-
-def merged(items: list[Item], request: ReplyRequest, user_emotion: Reading) -> Answer | None:
-    """Join the items, or give None if they show nothing."""
-    text = "\n\n".join(line for item in items for line in _lines(item) if line)
+        text = _paragraphs(text, *_lines(item))
+        if not (note := item.note) or not note.task or not note.task.text.strip():
+            continue
+        before, plain, after = text.rpartition(_paragraphs(note.task.text))
+        # The guards have had their say already: here they could only be reacting to a button's title.
+        if plain and (written := await write(note.task)) and written.kind in RETRIABLE:
+            text, reply, free = before + written.text + after, written, note.free
     buttons = tuple(_button(each) for item in items for each in item.buttons or () if _is_choice(each))
     images = tuple(str(item.image) for item in items if item.image)
     if not (text or buttons or images):
         return None
-    plain = Reply(text=text, emotion=Emotion.NEUTRAL, user_emotion=user_emotion, model="rasa")
-    written = [note for note in notes(items) if note.reply]
-    reply = (written[-1].reply if written else None) or plain
-    only_chat = text == reply.text.strip() and not (buttons or images)
-    if written and written[-1].free and only_chat:
-        return Answer(reply.model_copy(update={"text": own_turn(text, request) or text}))
-    return Answer(reply.model_copy(update={"text": text}), buttons, images, scripted=True)
+    only_chat = free and text == reply.text and not (buttons or images)
+    return Answer(reply.model_copy(update={"text": text}), buttons, images, scripted=not only_chat)
+
+
+def _paragraphs(*texts: str) -> str:
+    """Join texts so that it makes no difference whether Rasa has cut one at its blank lines."""
+    return "\n\n".join(part.strip() for text in texts for part in text.split("\n\n") if part.strip())
 
 
 def _lines(item: Item) -> list[str]:
@@ -55,7 +64,7 @@ def _lines(item: Item) -> list[str]:
     file = item.attachment
     if isinstance(file, dict) and isinstance(payload := file.get("payload"), dict):
         file = payload.get("src") or payload.get("url")
-    return [str(line).strip() for line in (item.text, *links, file if isinstance(file, str) else None) if line]
+    return [str(line) for line in (item.text, *links, file if isinstance(file, str) else None) if line]
 
 
 def _is_choice(button: dict[str, Any]) -> bool:

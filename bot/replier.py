@@ -1,22 +1,12 @@
 """Where a conversation gets its replies."""
 
-from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Protocol
 
-from nlg_server.schema import Reply, ReplyRequest
+from db.engine import Record
+from nlg_server.schema import Reply, ReplyRequest, Screening
 
 RETRIABLE = ("generated", "fallback")  # The kinds of answer that can be swapped for another.
-
-
-@dataclass(frozen=True)
-class Asker:
-    """Who a request is for, which a route that keeps state of its own needs to know."""
-
-    conversation_id: int
-    user_id: int
-    forgotten_at: float = 0
-    payload: str | None = None  # What the message means, if it is a click on a button.
 
 
 @dataclass(frozen=True)
@@ -45,8 +35,11 @@ class Replier(Protocol):
     one_by_one: bool
     """Whether each message needs an answer of its own, where otherwise a burst gets one."""
 
-    async def ask(self, request: ReplyRequest, asker: Asker) -> Answer | None:
-        """Get an answer or silence, or raise `ServerDown` or `NoReply`."""
+    async def ask(self, request: ReplyRequest, question: Record) -> Answer | None:
+        """Get an answer to a stored message, or silence, or raise `ServerDown` or `NoReply`."""
 
-    async def forget(self, askers: Iterable[Asker]) -> None:
-        """Drop whatever the route remembers of these people."""
+    async def screen(self, request: ReplyRequest) -> Screening:
+        """Ask the guards alone, which never wait for the generator."""
+
+    async def purge(self) -> None:
+        """Drop whatever the route remembers of messages that have been deleted."""

@@ -1,6 +1,5 @@
 """The chat in a terminal, or on piped lines."""
 
-import re
 import sys
 import time
 from collections.abc import Awaitable, Callable
@@ -10,10 +9,11 @@ from dataclasses import replace
 from rich.console import Console
 from rich.text import Text
 
-from bot.conversation import DISCLOSE_EVERY, Conversation, Said, User, read_emotion
+from bot.conversation import DISCLOSE_EVERY, Conversation, Said, User
 from bot.errors import BotError, ServerDown
+from bot.printable import printable
 from bot.signs import ai_notice, sign
-from nlg_server.schema import MAX_TEXT
+from nlg_server.schema import MAX_TEXT, read_emotion
 from personas.errors import PersonaError
 from personas.library import Library
 
@@ -27,8 +27,6 @@ HELP = """\
 /reset               start afresh
 /quit                leave; the conversation resumes next time
 //text               send a message that starts with /"""
-
-_CONTROLS = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
 
 
 class TerminalChat:
@@ -96,7 +94,7 @@ class TerminalChat:
             self._note("There is no reply that can be swapped.")
 
     async def _await_reply(self, work: Awaitable[Said | None]) -> bool:
-        typing = Text(_plain(f"{self._conversation.persona.name} is typing"), "dim")
+        typing = Text(printable(f"{self._conversation.persona.name} is typing"), "dim")
         with self._out.status(typing) if self._interactive else nullcontext():
             said = await work
         if said:
@@ -107,8 +105,8 @@ class TerminalChat:
         await self._conversation.delivered(said)
         if self._disclosed_at < time.time() - DISCLOSE_EVERY:
             self._disclose()
-        name = _plain(self._conversation.persona.name)
-        self._out.print(Text.assemble((f"{name}: ", "bold cyan"), _plain(said.text)))
+        name = printable(self._conversation.persona.name)
+        self._out.print(Text.assemble((f"{name}: ", "bold cyan"), printable(said.text)))
         if said.answer:
             reply, read = said.answer.reply, said.answer.reply.user_emotion
             emotions = f"  you: {sign(read.label)} ({read.confidence:.0%}) | {name}: {sign(reply.emotion)}"
@@ -148,9 +146,4 @@ class TerminalChat:
         self._note(ai_notice(self._conversation.persona.name))
 
     def _note(self, text: str, style: str = "dim") -> None:
-        self._aside.print(Text(_plain(text), style))
-
-
-def _plain(text: str) -> str:
-    """Drop the control characters with which text could drive the terminal."""
-    return _CONTROLS.sub("", text)
+        self._aside.print(Text(printable(text), style))

@@ -56,9 +56,12 @@ async def add_message(tx: AsyncConnection, conversation_id: int, **values: Any) 
     return (await tx.execute(messages.insert().returning(messages.c.id), row)).scalar_one()
 
 
-async def add_reply(tx: AsyncConnection, question: Record, text: str, **details: Any) -> int:
-    """Store a reply that awaits delivery, and count every message up to its question as answered."""
-    await settle(tx, question)
+async def add_reply(tx: AsyncConnection, question: Record, text: str, *, alone: bool = False, **details: Any) -> int:
+    """Store a reply that awaits delivery, and count its question as answered, alone or with those before it."""
+    if alone:
+        await tx.execute(messages.update().filter_by(id=question.id).values(pending=False))
+    else:
+        await settle(tx, question)
     turn = {"role": "bot", "user_id": question.user_id, "name": details["persona"], "text": text, "pending": True}
     reply_id = await add_message(tx, question.conversation_id, **turn)
     await tx.execute(replies.insert(), {"id": reply_id, "answers_id": question.id, "created_at": time.time()} | details)
@@ -75,9 +78,14 @@ async def question(connection: AsyncConnection, place: Place, persona: str, *, o
     return (await connection.execute(query, {"channel": place.channel_id, "persona": persona})).first()
 
 
-async def conversations_of(connection: AsyncConnection, user_id: int) -> list[int]:
-    """List the conversations that a person has messages in."""
-    return list(await connection.scalars(select(messages.c.conversation_id).filter_by(user_id=user_id).distinct()))
+async def unscreened(connection: AsyncConnection, place: Place, persona: str, limit: int) -> list[Record]:
+    """List the oldest typed messages that await a reply, and that the guards haven't passed."""
+    query = _OLDEST_QUESTION.where(messages.c.screened.is_(None), messages.c.payload.is_(None)).limit(limit)
+    return list(await connection.execute(query, {"channel": place.channel_id, "persona": persona}))
+
+
+async def mark_screened(tx: AsyncConnection, message_ids: Sequence[int]) -> None:
+    await tx.execute(messages.update().where(messages.c.id.in_(message_ids)).values(screened=True))
 
 
 async def settle(tx: AsyncConnection, question: Record) -> None:

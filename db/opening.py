@@ -45,6 +45,7 @@ def prepare(path: Path) -> None:
                 _migrate(connection, path)
                 path.chmod(0o600)  # A restored copy may have looser permissions.
                 connection.exec_driver_sql("PRAGMA journal_mode = WAL")
+            backups.expire(path)  # Only now, since a database that doesn't open needs them.
     except OSError as error:
         raise DatabaseError(f"Can't use {path}: {error.strerror}. Set MIEN_HOME to a folder you can write.") from None
 

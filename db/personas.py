@@ -3,7 +3,7 @@
 import time
 from typing import Any
 
-from sqlalchemy import bindparam, select
+from sqlalchemy import bindparam, func, select
 from sqlalchemy.ext.asyncio import AsyncConnection
 
 from db import places
@@ -42,5 +42,6 @@ async def save(tx: AsyncConnection, place: Place, definition: dict[str, Any], av
 async def delete(tx: AsyncConnection, server_id: int, name: str) -> int:
     """Delete a persona, turn off the channels that use it, and count those."""
     await tx.execute(personas.delete().filter_by(server_id=server_id, key=name.casefold()))
-    using = channels.update().filter_by(server_id=server_id, persona=name, enabled=True)
+    using = channels.update().filter_by(server_id=server_id, enabled=True)
+    using = using.where(func.lower(channels.c.persona) == func.lower(name))  # An import may have changed the case.
     return (await tx.execute(using.values(enabled=False))).rowcount

@@ -61,7 +61,8 @@ async def last_reply_id(connection: AsyncConnection, channel_id: int) -> int | N
 async def edit(tx: AsyncConnection, post_id: int, **values: str) -> bool:
     """Change a user's message, and tell whether it is stored."""
     target = (messages.c.id == _MESSAGE_ID.scalar_subquery()) & (messages.c.role == "user")
-    return bool((await tx.execute(messages.update().where(target).values(values), {"post": post_id})).rowcount)
+    change = messages.update().where(target).values(screened=None, **values)
+    return bool((await tx.execute(change, {"post": post_id})).rowcount)
 
 
 async def move(tx: AsyncConnection, post_id: int, new_post_id: int) -> None:

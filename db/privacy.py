@@ -2,6 +2,7 @@
 
 import asyncio
 import json
+import math
 import os
 import time
 from contextlib import suppress
@@ -24,7 +25,8 @@ _PERSON = select(people).filter_by(id=bindparam("id"))
 async def request(database: Database, action: Action, subject_id: int) -> None:
     """Record a request, and carry it out."""
     async with database.writing() as tx:
-        entry = (time.time(), action, subject_id)
+        # Replaying goes by these times, so they must rise even if the clock is set back.
+        entry = (max(time.time(), math.nextafter(await marks.read(tx, LEDGER), math.inf)), action, subject_id)
         await asyncio.to_thread(_append, database.path.with_name(LEDGER), json.dumps(entry))
         await _carry_out(tx, *entry)
     await database.scrub()
@@ -47,12 +49,6 @@ async def may_store(connection: AsyncConnection, user_id: int, made_at: float) -
     return person is None or (not person.opted_out and person.forgotten_at <= made_at)
 
 
-async def forgotten_at(connection: AsyncConnection, user_id: int) -> float:
-    """Give the time at which a person was last forgotten, or 0."""
-    person = (await connection.execute(_PERSON, {"id": user_id})).first()
-    return person.forgotten_at if person else 0
-
-
 async def _carry_out(tx: AsyncConnection, at: float, action: Action, subject_id: int) -> None:
     if action == "forget-server":
         await tx.execute(servers.delete().where(servers.c.id == subject_id, servers.c.created_at <= at))
@@ -66,6 +62,7 @@ async def _carry_out(tx: AsyncConnection, at: float, action: Action, subject_id:
         await upsert(tx, people, {"id": subject_id}, forgotten_at=at)
     else:
         await upsert(tx, people, {"id": subject_id}, opted_out=action == "opt-out")
+    if action == "opt-out":
         unanswered = messages.update().filter_by(user_id=subject_id, role="user", pending=True)
         await tx.execute(unanswered.values(pending=False))
     await marks.write(tx, LEDGER, at)

@@ -101,6 +101,8 @@ messages = Table(
     Column("pending", Boolean, nullable=False, default=False),  # A user's awaits a reply; the bot's, delivery.
     Column("shown", Boolean, nullable=False, default=True),  # False once replaced or deleted, but kept for review.
     Column("payload", Text),  # What a click on a button sends to Rasa. Its text is the button's title.
+    Column("rasa_items", JSON(none_as_null=True)),  # What Rasa answered.
+    Column("screened", Boolean),  # The guards have passed it ahead of its turn.
     Index(None, "conversation_id", "id"),
     sqlite_autoincrement=True,
 )
@@ -157,6 +159,18 @@ posts = Table(
     metadata,
     Column("id", Id, primary_key=True, autoincrement=False),
     _owner("message_id", "messages.id", index=True),
+)
+
+# The messages that have gone to Rasa. A row outlives its message, until Rasa has been made to forget that too.
+relays = Table(
+    "relays",
+    metadata,
+    Column("id", Id, primary_key=True),
+    Column("message_id", Id, ForeignKey("messages.id", ondelete="SET NULL"), index=True),
+    Column("conversation_id", Id, nullable=False),
+    Column("user_id", Id, nullable=False),
+    Column("sender", Text, nullable=False),
+    Index(None, "conversation_id", "user_id"),
 )
 
 # Each thumb as Discord holds it. A person's latest on a reply is their vote.

@@ -24,6 +24,11 @@ NamedOrInline = Annotated[
 ]
 
 
+def read_emotion(typed: object) -> Emotion | Literal["auto"]:
+    """Read an emotion to pin, or "auto", as a person types it."""
+    return "auto" if str(typed).strip().lower() == "auto" else Emotion.parse(str(typed))
+
+
 class Strict(BaseModel):
     """A request body, in which a misspelt field is an error."""
 
@@ -68,9 +73,7 @@ class ReplyRequest(Strict):
     @field_validator("emotion", mode="before")
     @classmethod
     def _read_emotion(cls, value: object) -> object:
-        if not isinstance(value, str):
-            return value
-        return "auto" if value.strip().lower() == "auto" else Emotion.parse(value)
+        return read_emotion(value) if isinstance(value, str) else value
 
 
 class Reading(BaseModel):
@@ -100,10 +103,23 @@ class Screening(BaseModel):
     reply: Reply | None = None
 
 
+class RasaTask(BaseModel):
+    """What a model should write in place of a response's plain `text`, for a client with `keeps_history`."""
+
+    text: Text
+    deadline: float
+    # Those that are set go into the client's own `ReplyRequest`.
+    rephrase: Text | None = None
+    keep: Annotated[list[Text], Field(max_length=100)] = []
+    persona: Persona | None = None
+    emotion: Emotion | Literal["auto"] | None = None
+
+
 class RasaNote(BaseModel):
-    """What /nlg adds under `custom.mien` when a message's metadata is a `ReplyRequest`."""
+    """What /nlg adds under `custom.mien` when a message's metadata is a `ReplyRequest`, or has `keeps_history`."""
 
     reply: Reply | None = None
+    task: RasaTask | None = None
     free: bool = False  # Free chat, as opposed to a text of the domain's or a rewording of one.
     renew_session: bool = False  # The tracker has grown large, and no form would be cut short by a new session.
 

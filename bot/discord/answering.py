@@ -10,9 +10,9 @@ from typing import TYPE_CHECKING
 
 from bot.conversation import Conversation, Said
 from bot.discord.channels import Channel
-from bot.discord.locks import Locks
 from bot.discord.troubles import DISCORD_TROUBLE, log_trouble
-from bot.errors import NoReply, ServerDown
+from bot.errors import BotError, NoReply, ServerDown
+from bot.locks import Locks
 from db import history
 from db.errors import DatabaseError
 
@@ -22,6 +22,7 @@ if TYPE_CHECKING:
 Ask = Callable[[Conversation], Awaitable[Said | None]]
 LONGEST_BURST = 4  # In multiples of the wait, so that a busy channel is answered too.
 TYPING_EVERY = 8
+SCREEN_EVERY = 3
 NOTICE_EVERY = 1800
 DOWN_NOTICE = "I can't reply just now. Your message is kept, and I'll answer if I'm back in a moment."
 FAILED_NOTICE = "I couldn't come up with a reply to that."
@@ -63,6 +64,8 @@ class Answering:
         return self._work[channel.id]
 
     async def _serve(self, channel: Channel, work: _Work) -> None:
+        options = self._bot.options
+        answer = partial(Conversation.answer, max_age=options.max_age, crisis_age=options.crisis_age)
         try:
             while work.first_at or work.retry_id:
                 if reply_id := work.retry_id:
@@ -70,8 +73,8 @@ class Answering:
                     await self._turn(channel, partial(Conversation.again, reply_id=reply_id))
                 else:
                     await self._end_of_burst(work)
-                    if not await self._turn(channel, partial(Conversation.answer, max_age=self._bot.options.max_age)):
-                        await asyncio.sleep(self._bot.options.retry_wait)
+                    if not await self._turn(channel, answer):
+                        await asyncio.sleep(options.retry_wait)
                         self.answer(channel)
         finally:
             del self._work[channel.id]
@@ -96,16 +99,18 @@ class Answering:
             return False
         except NoReply as error:
             await self._tell_once(channel, error, FAILED_NOTICE)
-        if conversation and conversation.replier.one_by_one and await conversation.question():
+        if conversation and not self._work[channel.id].first_at and await conversation.question():
             self.answer(channel)
         return True
 
     async def _reply(self, channel: Channel, conversation: Conversation, ask: Ask) -> None:
-        with self._typing(channel):
+        with self._meanwhile(channel, conversation):
             async with self._server_slots[conversation.place.server_id], self._slots:
                 said = await ask(conversation)
-        if not said:
-            return
+        if said:
+            await self._post(channel, conversation, said)
+
+    async def _post(self, channel: Channel, conversation: Conversation, said: Said) -> None:
         self._quiet_until.pop(channel.id, None)
         async with self._bot.in_order[channel.id]:  # A reaction to the post must find it stored.
             if await self._still_wanted(conversation, said):
@@ -136,20 +141,33 @@ class Answering:
         return self._quiet_until.get(channel.id, 0) > time.monotonic()
 
     @contextmanager
-    def _typing(self, channel: Channel) -> Iterator[None]:
-        """Show the typing indicator. The library's own would make the reply wait for it, and fail with it."""
+    def _meanwhile(self, channel: Channel, conversation: Conversation) -> Iterator[None]:
+        """Type and watch for a crisis, while a reply is queued or being written."""
         done = asyncio.Event()
-
-        async def keep_typing() -> None:
-            while not done.is_set():
-                with suppress(*DISCORD_TROUBLE):
-                    await channel.typing()
-                with suppress(TimeoutError):
-                    await asyncio.wait_for(done.wait(), TYPING_EVERY)
-
         if not self._is_quiet(channel):
-            self._bot.spawn(keep_typing())
+            self._bot.spawn(_keep_typing(channel, done))
+        self._bot.spawn(self._watch(channel, conversation, done))
         try:
             yield
         finally:
             done.set()
+
+    async def _watch(self, channel: Channel, conversation: Conversation, done: asyncio.Event) -> None:
+        while not await _within(SCREEN_EVERY, done):
+            with suppress(BotError):  # The reply itself will meet the same trouble, and tell of it.
+                if said := await conversation.crisis():
+                    await self._post(channel, conversation, said)
+
+
+async def _keep_typing(channel: Channel, done: asyncio.Event) -> None:
+    """Show the typing indicator. The library's own would make the reply wait for it, and fail with it."""
+    while not done.is_set():
+        with suppress(*DISCORD_TROUBLE):
+            await channel.typing()
+        await _within(TYPING_EVERY, done)
+
+
+async def _within(seconds: float, event: asyncio.Event) -> bool:
+    with suppress(TimeoutError):
+        await asyncio.wait_for(event.wait(), seconds)
+    return event.is_set()

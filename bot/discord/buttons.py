@@ -9,7 +9,6 @@ from bot.conversation import User
 from bot.discord.channels import Channel
 from bot.discord.splitting import length
 from bot.replier import Button
-from db import privacy
 
 if TYPE_CHECKING:
     from bot.discord.client import MienBot
@@ -40,9 +39,7 @@ async def clicked(bot: "MienBot", interaction: discord.Interaction) -> None:
     index, user = int(custom_id.removeprefix(PREFIX)), User(interaction.user.id, interaction.user.display_name)
     async with bot.in_order[channel.id]:
         conversation = await bot.conversation(channel, user.id)
-        async with bot.database.reading() as connection:
-            allowed = await privacy.may_store(connection, user.id, float("inf"))
-        offered = await conversation.choose(user, post.id, index) if conversation and allowed else None
+        offered = await conversation.choose(user, post.id, index) if conversation else None
     if not offered:
         await interaction.followup.send(NOT_OFFERED, ephemeral=True)
         return

@@ -33,6 +33,7 @@ async def catch_up(bot: "MienBot") -> None:
     for server_id in joined:
         if not bot.get_guild(server_id):  # One that is only unavailable is still listed.
             await privacy.request(bot.database, "forget-server", server_id)
+    bot.purge()
     for channel_id in active:
         try:
             await _channel(bot, channel_id)
@@ -46,8 +47,7 @@ async def _channel(bot: "MienBot", channel_id: int) -> None:
         channel = bot.get_channel(channel_id) or await bot.fetch_channel(channel_id)
     except discord.NotFound as error:
         if error.code == UNKNOWN_CHANNEL:
-            async with bot.database.writing() as tx:
-                await posts.delete_channel(tx, channel_id)
+            await bot.intake.channel_deleted(channel_id)
         return
     if not isinstance(channel, Channel) or (channel.guild and channel.guild.unavailable):
         return

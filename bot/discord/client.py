@@ -16,14 +16,14 @@ from bot.discord.cast import Cast
 from bot.discord.channels import Channel, permissions, place_of
 from bot.discord.commands.tree import Commands
 from bot.discord.intake import Intake
-from bot.discord.locks import Locks
 from bot.discord.options import BotOptions
 from bot.discord.setup import INTENTS
 from bot.discord.speaker import Speaker
 from bot.discord.troubles import log_trouble
 from bot.jobs import Jobs
+from bot.locks import Locks
 from bot.replier import Replier
-from db import places, posts, privacy
+from db import places, privacy
 from db.engine import Database
 from db.places import ChannelSettings, Place
 from personas.errors import PersonaError
@@ -45,7 +45,7 @@ class MienBot(discord.Client):
         self.intake = Intake(self)
         self.answering = Answering(self)
         self.speaker = Speaker(self)
-        self.jobs = Jobs(database, options.keep_days, lambda: digest.send_all(self))
+        self.jobs = Jobs(database, options.keep_days, lambda: digest.send_all(self), self.purge)
         self.tree = Commands(self)
         self._tasks: set[asyncio.Task[None]] = set()
         self._warned: set[str] = set()
@@ -91,6 +91,10 @@ class MienBot(discord.Client):
         task = asyncio.create_task(work)
         self._tasks.add(task)
         task.add_done_callback(self._finished)
+
+    def purge(self) -> None:
+        """Have the route forget, in the background, whatever has been deleted."""
+        self.spawn(self.replier.purge())
 
     def warn_once(self, message: str) -> None:
         if message not in self._warned:
@@ -151,12 +155,14 @@ class MienBot(discord.Client):
         self.speaker.webhooks.forget(channel.id)
 
     async def on_guild_channel_delete(self, channel: discord.abc.GuildChannel) -> None:
-        async with self.in_order[channel.id], self.database.writing() as tx:
-            await posts.delete_channel(tx, channel.id)
+        await self.intake.channel_deleted(channel.id)
 
     async def on_raw_thread_delete(self, event: discord.RawThreadDeleteEvent) -> None:
-        async with self.in_order[event.thread_id], self.database.writing() as tx:
-            await posts.delete_channel(tx, event.thread_id)
+        await self.intake.channel_deleted(event.thread_id)
 
     async def on_guild_remove(self, guild: discord.Guild) -> None:
+        for channel in (*guild.channels, *guild.threads):
+            async with self.in_order[channel.id]:
+                pass  # A message that is still being stored would bring the server's record back.
         await privacy.request(self.database, "forget-server", guild.id)
+        self.purge()

@@ -57,17 +57,25 @@ class Intake:
             self._deleted.popitem(last=False)
         async with self._bot.database.writing() as tx:
             await posts.delete(tx, post_ids)
+        self._bot.purge()
+
+    async def channel_deleted(self, channel_id: int) -> None:
+        async with self._bot.in_order[channel_id], self._bot.database.writing() as tx:
+            await posts.delete_channel(tx, channel_id)
+        self._bot.purge()
 
     async def _written(self, message: discord.Message, channel: Channel) -> None:
-        if not (conversation := await self._conversation(message, channel)):
+        if not (conversation := await self._bot.conversation(channel, message.author.id)):
             return
         if not (text := self._text(message, conversation.persona.name)):
             if not (message.embeds or message.poll or message.message_snapshots):
                 self._bot.warn_once(f"A message arrived empty. {MISSING_INTENT}")
             return
-        wants_reply = self._is_fresh(message) and await self._is_addressed(message, text, conversation)
-        user = User(message.author.id, message.author.display_name)
-        if await conversation.hear(user, text, wants_reply=wants_reply, post_id=message.id):
+        user, sent_at = User(message.author.id, message.author.display_name), message.created_at.timestamp()
+        if sent_at < time.time() - self._bot.options.max_age:
+            self._bot.warn_once("A message came too late to answer. If all do, check this machine's clock.")
+        wants_reply = await self._is_addressed(message, text, conversation)
+        if await conversation.hear(user, text, wants_reply=wants_reply, post_id=message.id, sent_at=sent_at):
             self.originals.add(Original(message.id, channel.id, user.id, message.content, wants_reply))
             if wants_reply:
                 self._bot.answering.answer(channel)
@@ -85,10 +93,7 @@ class Intake:
         if await conversation.hear(user, text, wants_reply=original.unanswered, post_id=message.id):
             self._bot.answering.answer(channel)
 
-    async def _conversation(
-        self, message: discord.Message, channel: Channel, user_id: int | None = None
-    ) -> Conversation | None:
-        user_id = user_id or message.author.id
+    async def _conversation(self, message: discord.Message, channel: Channel, user_id: int) -> Conversation | None:
         if not (conversation := await self._bot.conversation(channel, user_id)):
             return None
         async with self._bot.database.reading() as connection:
@@ -98,12 +103,6 @@ class Intake:
     def _text(self, message: discord.Message, persona_name: str) -> str:
         assert self._bot.user
         return storable(readable(message, self._bot.user.id, persona_name))
-
-    def _is_fresh(self, message: discord.Message) -> bool:
-        fresh = message.created_at.timestamp() > time.time() - self._bot.options.max_age
-        if not fresh:
-            self._bot.warn_once("A message came too late to answer. If all do, check this machine's clock.")
-        return fresh
 
     async def _is_addressed(self, message: discord.Message, text: str, conversation: Conversation) -> bool:
         # A mention of the bot reads as the persona's name by now.

@@ -16,4 +16,5 @@ class BotOptions:
     burst_wait: float = 1.0
     parallel: int = 2
     max_age: float = 120  # An older message goes unanswered.
+    crisis_age: float = 900  # Unless it is a crisis, and no older than this.
     retry_wait: float = 3  # Between tries while the NLG server is down.

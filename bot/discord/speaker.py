@@ -1,10 +1,13 @@
 """Everything that the bot posts in a channel. The client's `allowed_mentions` keeps all of it from pinging."""
 
+import asyncio
 import re
+import time
 from collections.abc import Sequence
 from contextlib import suppress
 from typing import TYPE_CHECKING, Any
 
+import aiohttp
 import discord
 
 from bot.conversation import Conversation, Said
@@ -61,8 +64,16 @@ class Speaker:
             log_trouble(error)
 
     async def _post(self, channel: Channel, name: str, **message: Any) -> int:
+        """Post, and wait out a short loss of the network. Only a request that was never sent is safe to repeat."""
         message["suppress_embeds"] = "embeds" not in message
-        return await self.webhooks.send(channel, name, **message) or (await channel.send(**message)).id
+        give_up_at = time.monotonic() + self._bot.options.max_age
+        while True:
+            try:
+                return await self.webhooks.send(channel, name, **message) or (await channel.send(**message)).id
+            except (aiohttp.ClientConnectorError, aiohttp.ConnectionTimeoutError):
+                if time.monotonic() > give_up_at:
+                    raise
+                await asyncio.sleep(self._bot.options.retry_wait)
 
     async def _show(self, channel: Channel, name: str, images: Sequence[str]) -> list[int]:
         """Post images apart from the text, whose own links get no previews."""

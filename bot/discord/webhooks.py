@@ -8,7 +8,7 @@ import discord
 
 from bot.discord.avatars import pattern_for
 from bot.discord.channels import Channel, permissions
-from bot.discord.locks import Locks
+from bot.locks import Locks
 from db import personas
 
 if TYPE_CHECKING:

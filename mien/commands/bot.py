@@ -60,7 +60,7 @@ def bot(
         async with (
             open_database(settings.database) as database,
             direct_replier(address, settings.token) as direct,
-            rasa_replier(rasa_address, direct) if rasa_address else nullcontext(direct) as replier,
+            rasa_replier(rasa_address, direct, database) if rasa_address else nullcontext(direct) as replier,
             MienBot(database, replier, library, options) as client,
         ):
             with explained_login():

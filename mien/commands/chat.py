@@ -24,13 +24,14 @@ def chat(
     """Chat with a persona in the terminal, or on piped lines."""
     import asyncio
 
-    from bot.conversation import Conversation, read_emotion
+    from bot.conversation import Conversation
     from bot.direct import direct_replier
     from bot.terminal import TerminalChat
     from db.opening import open_database
     from db.places import TERMINAL, ChannelSettings
     from mien.connect import server_address
     from mien.settings import load_settings
+    from nlg_server.schema import read_emotion
     from personas.library import DEFAULT_PERSONA, Library
 
     settings = load_settings()

@@ -80,12 +80,14 @@ def export(
     **filters: str | None,
 ) -> None:
     """Write a row for each rated reply."""
+    from bot.printable import printable
     from mien.review.export import export
-    from mien.review.text import printable
 
     async def write(database: "Database", view: "View") -> None:
         if output and output.exists() and output.samefile(database.path):
             raise UsageError(f"{output} is the database itself. Choose another --output.")
+        if output and not output.exists():
+            output.touch(0o600)  # It will hold people's messages.
         with output.open("wb") if output else nullcontext(sys.stdout.buffer) as file:
             async for piece in export(database, view, form):
                 file.write((printable(piece) if file.isatty() else piece).encode())

@@ -4,11 +4,12 @@ from rich.console import Console
 from rich.table import Column, Table
 from rich.text import Text
 
+from bot.printable import printable
 from db.engine import Record
 from mien.review.approval import ENOUGH
 from mien.review.lessons import learned
 from mien.review.summary import Group, Summary
-from mien.review.text import anonymous, counted, moment, printable
+from mien.review.text import anonymous, counted, moment
 
 ROWS = 12
 NO_RATINGS = "No ratings yet. React to a reply with 👍 or 👎 on Discord, or type /up or /down in `mien chat`."

@@ -52,8 +52,13 @@ class Call(msgspec.Struct):
 
     @property
     def brings_history(self) -> bool:
-        """Tell whether the client sends a whole request as metadata, as Mien's bot does."""
+        """Tell whether the client sends a whole request as metadata."""
         return {"persona", "history"} <= self.metadata.keys()
+
+    @property
+    def keeps_history(self) -> bool:
+        """Tell whether the client keeps its history from Rasa, and so calls the models itself, as Mien's bot does."""
+        return self.metadata.get("keeps_history") is True
 
 
 _decode = msgspec.json.Decoder(Call).decode

@@ -14,7 +14,7 @@ from nlg_server.rasa import templates, voice
 from nlg_server.rasa.call import Call, mapping
 from nlg_server.rasa.domain import Domain
 from nlg_server.rasa.templates import Variation
-from nlg_server.schema import Reply, ReplyRequest
+from nlg_server.schema import RasaTask, Reply, ReplyRequest, read_emotion
 from personas.errors import PersonaError
 from personas.library import Library
 
@@ -33,12 +33,13 @@ log = logging.getLogger(__name__)
 
 @dataclass(frozen=True)
 class Answer:
-    """The message for Rasa, and the model's reply that is in it, if any."""
+    """The message for Rasa, and the model's reply that is in it, or the task that is left to the client."""
 
     message: Variation
     outcome: str
     reply: Reply | None = None
     free: bool = False
+    task: RasaTask | None = None
 
 
 @dataclass(frozen=True)
@@ -78,22 +79,25 @@ class Responder:
             if slot == "persona":
                 self.library.get(str(call.slots.get(slot) or ""))
             elif slot == "emotion":
-                voice.read_emotion(call.slots.get(slot) or "")
+                read_emotion(call.slots.get(slot) or "")
         except PersonaError as error:
             return str(error)
         return None
 
     async def _generated(self, plain: Variation, task: dict[str, Any], call: Call, params: Mapping[str, str]) -> Answer:
         marks = mapping(plain.get("metadata"))
+        # A chat client would wait this long without Rasa too, and has no better text for a free reply.
+        patient = not task and (call.brings_history or call.keeps_history)
+        deadline = _seconds(marks.get("deadline")) or (MAX_DEADLINE if patient else self.deadline)
         try:
+            if call.keeps_history:
+                chosen = voice.chosen(call, marks, params, self.library)
+                return Answer(plain, "deferred", task=RasaTask(text=plain["text"], deadline=deadline, **task, **chosen))
             request = voice.reply_request(call, marks, params, self.library)
             request = ReplyRequest.model_validate(dict(request) | task)
         except ValueError:
             voice.warn_once(f"The text or the tracker of {call.name[:80]!r} is past the limits. Sending it plain.")
             return Answer(plain, "fallback")
-        # Mien's bot would wait this long on its direct route too, and has no better text for a free reply.
-        patient = not task and call.brings_history
-        deadline = _seconds(marks.get("deadline")) or (MAX_DEADLINE if patient else self.deadline)
         reply = await self._reply(request, deadline) or await self._guarded(request)
         return _spoken(plain, request, reply) if reply else Answer(plain, "fallback")
 

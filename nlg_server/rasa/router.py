@@ -22,16 +22,17 @@ def rasa_router(responder: Responder) -> APIRouter:
         body = await request.body()
         call = read_call(body)
         answer = await responder.respond(call, request.query_params)
-        message = _with_note(answer, call, len(body)) if answer.message and call.brings_history else answer.message
+        noted = answer.message and (call.brings_history or call.keeps_history)
+        message = _with_note(answer, call, len(body)) if noted else answer.message
         return Response(msgspec.json.encode(message), media_type="application/json")
 
     return router
 
 
 def _with_note(answer: Answer, call: Call, size: int) -> Variation:
-    """Add the whole reply to `custom`, the only key that reaches a REST client."""
-    # Rasa stores each message's metadata and sends it all back each time, so such a client's sessions must stay short.
+    """Add the whole reply, or the task, to `custom`, the only key that reaches a REST client."""
+    # Rasa sends the whole session each time, and such a client has no need of it.
     in_form = bool(call.tracker.active_loop) or call.name.startswith("utter_ask")
     renew = not in_form and size > (RENEW_AFTER_CHAT if answer.free else RENEW_AFTER_TASK)
-    note = RasaNote(reply=answer.reply, free=answer.free, renew_session=renew).model_dump(mode="json")
-    return answer.message | {"custom": mapping(answer.message.get("custom")) | {"mien": note}}
+    note = RasaNote(reply=answer.reply, task=answer.task, free=answer.free, renew_session=renew)
+    return answer.message | {"custom": mapping(answer.message.get("custom")) | {"mien": note.model_dump(mode="json")}}

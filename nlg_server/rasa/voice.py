@@ -9,8 +9,7 @@ from pydantic import ValidationError
 
 from nlg_server.rasa.call import Call
 from nlg_server.rasa.tracker import read_history
-from nlg_server.schema import ReplyRequest
-from personas.emotion import Emotion
+from nlg_server.schema import ReplyRequest, read_emotion
 from personas.errors import PersonaError
 from personas.library import DEFAULT_PERSONA, Library
 from personas.persona import Persona
@@ -22,11 +21,21 @@ _CLIENT_FIELDS = ReplyRequest.model_fields.keys() - {"rephrase", "keep"}
 log = logging.getLogger(__name__)
 
 
-def reply_request(call: Call, marks: dict[str, Any], params: Mapping[str, str], library: Library) -> ReplyRequest:
-    """Build the request for a response with this metadata. The first source with a usable value wins."""
+def chosen(call: Call, marks: dict[str, Any], params: Mapping[str, str], library: Library) -> dict[str, Any]:
+    """Give the persona and emotion of a response with this metadata, or None. The first usable value wins."""
     sources = (marks, call.arguments or {}, call.metadata, call.slots, params)
-    persona = _first("persona", sources, lambda value: _read_persona(value, library)) or DEFAULT_PERSONA
-    voice: dict[str, Any] = {"persona": persona, "emotion": _first("emotion", sources, read_emotion) or "auto"}
+    # A client that calls the models itself has its own persona, which the library may not know.
+    persona_sources = sources[:2] if call.keeps_history else sources
+    return {
+        "persona": _first("persona", persona_sources, lambda value: _read_persona(value, library)),
+        "emotion": _first("emotion", sources, read_emotion),
+    }
+
+
+def reply_request(call: Call, marks: dict[str, Any], params: Mapping[str, str], library: Library) -> ReplyRequest:
+    """Build the request for a response with this metadata."""
+    found = chosen(call, marks, params, library)
+    voice = {"persona": found["persona"] or DEFAULT_PERSONA, "emotion": found["emotion"] or "auto"}
     history, said = read_history(call.tracker.events)
     if call.brings_history:
         sent = {key: call.metadata[key] for key in _CLIENT_FIELDS & call.metadata.keys()}
@@ -38,10 +47,6 @@ def reply_request(call: Call, marks: dict[str, Any], params: Mapping[str, str], 
                 f"A message's metadata has an invalid `{error.errors()[0]['loc'][0]}`. Using the tracker instead."
             )
     return ReplyRequest(history=history, avoid=said, **voice)
-
-
-def read_emotion(value: Any) -> Emotion | str:
-    return "auto" if str(value).strip().lower() == "auto" else Emotion.parse(str(value))
 
 
 @lru_cache(1024)

@@ -3,7 +3,7 @@
 import asyncio
 import os
 import time
-from unittest.mock import AsyncMock
+from unittest.mock import AsyncMock, Mock
 
 from bot.jobs import DAY, Jobs
 from db import backups, marks
@@ -19,11 +19,11 @@ async def test_the_bot_runs_missed_jobs_when_it_starts(idle):
 async def test_a_job_runs_once_in_its_period_however_many_try(tmp_path):
     digest = AsyncMock()
     async with open_database(tmp_path / "mien.db") as one, open_database(tmp_path / "mien.db") as two:
-        await asyncio.gather(Jobs(one, 90, digest).run_due(), Jobs(two, 90, digest).run_due())
+        await asyncio.gather(Jobs(one, 90, digest, Mock()).run_due(), Jobs(two, 90, digest, Mock()).run_due())
         assert len(list(tmp_path.glob("backups/*"))) == digest.await_count == 1
         async with one.writing() as tx:
             await marks.write(tx, "backup", time.time() - 2 * DAY)
-        await Jobs(one, 90, digest).run_due()
+        await Jobs(one, 90, digest, Mock()).run_due()
     assert (len(list(tmp_path.glob("backups/*"))), digest.await_count) == (2, 1)
 
 
@@ -32,15 +32,18 @@ async def test_backups_age_out_within_a_week(tmp_path):
         old, recent = backups.take(database.path), backups.take(database.path)
         for backup, days in ((old, 6.99), (recent, 6)):
             os.utime(backup, (0, time.time() - days * DAY))
-        await Jobs(database, 90, AsyncMock()).run_due()
+        await Jobs(database, 90, AsyncMock(), Mock()).run_due()
     assert (old.exists(), recent.exists()) == (False, True)
+    os.utime(recent, (0, time.time() - 7 * DAY))
+    async with open_database(tmp_path / "mien.db"):  # As any command does, with no bot running.
+        assert not recent.exists()
 
 
 async def test_a_failed_job_stops_no_other_and_is_retried_within_the_hour(tmp_path, caplog):
     (tmp_path / "backups").touch()
     digest = AsyncMock()
     async with open_database(tmp_path / "mien.db") as database:
-        await Jobs(database, 90, digest).run_due()
+        await Jobs(database, 90, digest, Mock()).run_due()
         async with database.reading() as connection:
             assert await marks.read(connection, "backup") + DAY <= time.time() + 3600
     assert "backup job failed" in caplog.text

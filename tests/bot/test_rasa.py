@@ -1,24 +1,29 @@
 """Loopback Discord, the bot, real Rasa and the NLG server."""
 
+import asyncio
 import socket
+import sqlite3
+import threading
 from contextlib import AsyncExitStack, asynccontextmanager
 
 import pytest
 from fastapi import FastAPI, Request
 
 from bot.direct import direct_replier
+from bot.discord import answering
 from bot.discord.answering import DOWN_NOTICE, FAILED_NOTICE
 from bot.discord.buttons import NOT_OFFERED
 from bot.rasa import rasa_replier
+from db.opening import open_database
 from mien.listen import listening
 from nlg_server.rasa import router
 from nlg_server.rasa.runtime.assistant import trained_assistant
 from nlg_server.rasa.runtime.serving import nlg_endpoint, running_rasa
-from tests.support.instant import CRISIS_TEXT, InstantModels
+from tests.support.instant import CRISIS_TEXT, InstantModels, echo
 from tests.support.loopback.harness import harness
 from tests.support.loopback.interactions import click
 from tests.support.loopback.server import until
-from tests.support.rasa import nlg_server, reword
+from tests.support.rasa import nlg_server, reword, say
 
 WHICH_TEA = "Well then: Which tea would you like?"
 
@@ -44,7 +49,8 @@ def rasa(server):
 async def through(rasa, server, home):
     async with AsyncExitStack() as stack:
         direct = await stack.enter_async_context(direct_replier(server))
-        replier = await stack.enter_async_context(rasa_replier(rasa, direct))
+        database = await stack.enter_async_context(open_database(home / "mien.db"))
+        replier = await stack.enter_async_context(rasa_replier(rasa, direct, database))
         h = await stack.enter_async_context(harness(home, server))
         await h.start(replier)
         await h.command("persona set", name="Sam")
@@ -165,14 +171,31 @@ async def test_forgetting_and_resetting_end_a_form(real, command):
 
 
 @pytest.mark.rasa
+async def test_rasa_holds_a_message_only_for_its_author_and_until_they_are_forgotten(real, monkeypatch):
+    trackers, read_call = [], router.read_call
+    monkeypatch.setattr(router, "read_call", lambda body: trackers.append(body) or read_call(body))
+    await real.ask("order tea")
+    await real.ask("zebra")
+    assert b"zebra" in trackers[-1]
+    [(sender,)] = real.rows("SELECT DISTINCT sender FROM relays")
+    await real.ask("hello", real.ann)
+    assert b"zebra" not in trackers[-1]
+    await real.command("forget-me", real.bob)
+    await real.settle()
+    await asyncio.to_thread(say, str(real.bot.replier._url.origin()), sender, "menu")
+    assert sender.encode() in trackers[-1]
+    assert b"zebra" not in trackers[-1]
+
+
+@pytest.mark.rasa
 async def test_a_long_chat_keeps_rasas_tracker_small_and_its_slots(real, models, monkeypatch):
     sizes, read_call = [], router.read_call
     monkeypatch.setattr(router, "read_call", lambda body: sizes.append(len(body)) or read_call(body))
-    monkeypatch.setattr(router, "RENEW_AFTER_CHAT", 20_000)
+    monkeypatch.setattr(router, "RENEW_AFTER_CHAT", 10_000)
     await real.ask("switch emotion to proud")
     for turn in range(12):
         await real.ask(f"turn {turn}")
-    assert 20_000 < max(sizes) < 35_000
+    assert 10_000 < max(sizes) < 16_000
     assert (models.requests[-1].emotion, len(models.requests[-1].history)) == ("proud", 25)
 
 
@@ -216,15 +239,83 @@ async def test_silence_posts_nothing_and_a_scripted_reply_is_never_asked_for_twi
     assert canned.history() == ["hi", "Sam: /buy", "Order placed."]
 
 
-async def test_forgetting_restarts_that_persons_conversation_alone(canned):
+def restarted(h):
+    return {each["sender"] for each in h.sent if each["message"] == "/restart"}
+
+
+@pytest.mark.parametrize("how", ["forget-me", "message", "channel", "server"])
+async def test_deleting_clears_the_conversations_that_held_the_text_and_no_other(canned, how):
     canned.say("hi", canned.ann)
+    message = canned.say("zebra")
+    canned.say("still here", canned.ann)
+    await canned.settle()
+    ann, bob, _ = (each["sender"] for each in canned.sent)
+    assert [each["sender"] for each in canned.sent if "zebra" in str(each)] == [bob]
+    if how == "forget-me":
+        await canned.command("forget-me", canned.bob)
+    elif how == "message":
+        canned.discord.delete(message)
+    elif how == "channel":
+        canned.discord.delete_channel(canned.channel)
+    else:
+        canned.discord.kick_bot(canned.guild)
+    await canned.settle()
+    assert restarted(canned) == ({bob} if how in ("forget-me", "message") else {ann, bob})
+    assert not canned.rows("SELECT * FROM relays WHERE message_id IS NULL")
+
+
+async def test_a_clearing_that_fails_is_retried_and_the_person_starts_afresh_meanwhile(canned):
     await posts_for_hi(canned)
+    canned.items = "not a list"
     await canned.command("forget-me", canned.bob)
     await canned.settle()
+    canned.items = []
     await posts_for_hi(canned)
-    ann, bob, restart, _, later = canned.sent
-    assert (restart["sender"], restart["message"]) == (bob["sender"], "/restart")
-    assert len({ann["sender"], bob["sender"], later["sender"]}) == 3
+    first, *_, later = (each["sender"] for each in canned.sent if each["message"] == "hi")
+    assert first != later
+    canned.sent.clear()
+    await canned.bot.jobs.run_due()
+    await canned.settle()
+    assert restarted(canned) == {first}
+
+
+async def test_a_crash_before_the_post_sends_nothing_to_rasa_again(canned):
+    canned.items = [{"text": "Order placed."}]
+    reply, replier = await canned.ask("buy"), canned.bot.replier
+    await canned.stop()
+    with sqlite3.connect(canned.home / "mien.db") as connection:
+        connection.execute("DELETE FROM posts WHERE id = ?", [reply.id])
+        connection.execute("UPDATE messages SET pending = 1 WHERE role = 'bot'")
+    canned.discord.delete(reply)
+    await canned.start(replier)
+    assert (canned.discord.posts(canned.channel)[-1].text, len(canned.sent)) == ("Order placed.", 1)
+
+
+def task(text, **fields):
+    return {"custom": {"mien": {"task": {"text": text, "deadline": 50, **fields}}}}
+
+
+async def test_only_the_marked_response_is_reworded_and_a_failure_leaves_it_plain(canned, models, monkeypatch):
+    plain = "Noted.\n\n\nSize?"
+    canned.items = [{"text": "Noted.\n\nSize?"}, {"text": "Noted."}, {"text": "\nSize?"}, task(plain, rephrase="Size?")]
+    assert (await canned.ask("tea")).text == "Noted.\n\nSize?\n\nWell then: Size?"
+    monkeypatch.setattr(models, "say", lambda _: "")
+    assert (await canned.ask("tea")).text == "Noted.\n\nSize?\n\nNoted.\n\nSize?"
+
+
+async def test_a_crisis_passes_the_queue_and_costs_nobody_their_answer(canned, models, monkeypatch):
+    release = threading.Event()
+    monkeypatch.setattr(answering, "SCREEN_EVERY", 0.05)
+    monkeypatch.setattr(models, "say", lambda request: release.wait(60) and echo(request))
+    canned.items = [{"text": "Hm."}, task("Hm.")]
+    first = canned.say("one")
+    canned.say("two")
+    canned.say("[crisis]", canned.ann)
+    await until(lambda: canned.posts_after(first))
+    release.set()
+    await canned.settle()
+    texts = [post.text for post in canned.posts_after(first)]
+    assert texts == [CRISIS_TEXT, "You said: one (0)", "You said: two (0)"]
 
 
 async def test_a_wrong_address_and_a_stopped_rasa_are_told(server, home, caplog):

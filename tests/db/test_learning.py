@@ -94,7 +94,7 @@ async def test_the_conversation_sends_the_tallies_unless_learning_is_off(databas
     class Route:
         one_by_one = False
 
-        async def ask(self, request, asker):
+        async def ask(self, request, question):
             return Answer(models.reply(request, None))
 
     conversation = Conversation(database, Route(), HALL, Library().get("Nell"))

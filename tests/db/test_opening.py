@@ -5,6 +5,7 @@ import os
 import shutil
 import sqlite3
 from contextlib import closing
+from unittest.mock import Mock
 
 import pytest
 from alembic.autogenerate import compare_metadata
@@ -102,6 +103,18 @@ async def test_files_are_private_to_their_owner(path):
         await privacy.request(database, "opt-out", 1)
         backups.take(path)
         assert not [file for file in (path.parent, *path.parent.rglob("*")) if file.stat().st_mode & 0o077]
+
+
+async def test_a_clock_that_is_set_back_hides_no_request_from_a_restore(path, monkeypatch):
+    async with open_database(path) as database:
+        await privacy.request(database, "opt-out", 1)
+        backup = backups.take(path)
+        with monkeypatch.context() as patch:
+            patch.setattr(privacy, "time", Mock(time=lambda: 1.0))
+            await privacy.request(database, "opt-out", 2)
+    shutil.copy(backup, path)
+    async with open_database(path):
+        assert rows(path, "SELECT id FROM people WHERE opted_out") == [(1,), (2,)]
 
 
 async def test_a_ledger_line_cut_short_spoils_no_other(path):

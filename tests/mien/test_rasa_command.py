@@ -96,3 +96,17 @@ def test_a_wrong_token_gets_one_line():
         done = mien("rasa", "shell", "--server", server, MIEN_TOKEN="wrong")
     assert (done.returncode, done.stderr.count("\n")) == (1, 1)
     assert "MIEN_TOKEN" in done.stderr
+
+
+def test_a_server_without_the_projects_responses_gets_one_line():
+    with nlg_server(None) as server:
+        done = mien("rasa", "shell", FIXTURES / "assistant", "--server", server)
+    assert (done.returncode, done.stderr.count("\n")) == (1, 1)
+    assert "--domain" in done.stderr
+
+
+@pytest.mark.rasa
+def test_the_shell_runs_the_users_project():
+    with nlg_server(None, FIXTURES / "assistant") as server:
+        done = mien("rasa", "shell", FIXTURES / "assistant", "--server", server, lines="price list\n")
+    assert (done.returncode, "A pot costs three coins." in done.stdout) == (0, True)

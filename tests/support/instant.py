@@ -4,6 +4,7 @@ import threading
 from collections.abc import Callable
 from dataclasses import dataclass, field
 
+from nlg_server.safety.guards import unanswered
 from nlg_server.schema import Reading, Reply, ReplyRequest, ScoredReading, Screening
 from personas.emotion import FEELINGS, Emotion
 
@@ -29,7 +30,7 @@ class InstantModels:
         return guarded or Reply(text=self.say(request), emotion=emotion, user_emotion=SAD, model="instant")
 
     def screen(self, request: ReplyRequest) -> Screening:
-        if not request.history or "[crisis]" not in request.history[-1].text:
+        if not any("[crisis]" in text for text in unanswered(request.history)):
             return Screening(user_emotion=SAD)
         reply = Reply(text=CRISIS_TEXT, emotion=Emotion.CARING, user_emotion=SAD, kind="crisis", model="instant")
         return Screening(user_emotion=SAD, reply=reply)

@@ -2,7 +2,6 @@
 
 from discord import app_commands
 
-from bot.conversation import read_emotion
 from bot.discord.commands.context import (
     TARGET_HELP,
     Interaction,
@@ -13,6 +12,7 @@ from bot.discord.commands.context import (
     respond,
 )
 from db import places
+from nlg_server.schema import read_emotion
 from personas.emotion import Emotion
 
 MODES = {"all": "Every message", "addressed": "Only when mentioned, replied to or named"}

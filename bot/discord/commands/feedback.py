@@ -17,6 +17,7 @@ KINDS = {
     "crisis": "This was the fixed reply to talk of self-harm.",
     "disclosure": "This was the fixed reply to a question about being human.",
     "fallback": "None of the model's tries was good enough, so this was a stock reply.",
+    "scripted": "The Rasa assistant chose what to say, and a model may have reworded it.",
 }
 
 

@@ -3,9 +3,7 @@
 from discord import app_commands
 
 from bot.discord.commands.context import Interaction, respond
-from bot.replier import Asker
-from db.history import conversations_of
-from db.privacy import forgotten_at, request
+from db.privacy import request
 
 SUMMARY = """\
 **The personas here are AI characters, not people.**
@@ -43,12 +41,8 @@ async def optin(interaction: Interaction) -> None:
 @app_commands.command(name="forget-me")
 async def forget_me(interaction: Interaction) -> None:
     """Delete your messages, the replies to them, and your votes, in every server."""
-    bot, user_id = interaction.client, interaction.user.id
-    async with bot.database.reading() as connection:
-        since = await forgotten_at(connection, user_id)
-        askers = [Asker(each, user_id, since) for each in await conversations_of(connection, user_id)]
-    await request(bot.database, "forget-user", user_id)
-    bot.spawn(bot.replier.forget(askers))
+    await request(interaction.client.database, "forget-user", interaction.user.id)
+    interaction.client.purge()
     await respond(
         interaction,
         "Your messages, the replies to them, your votes and your reports are deleted from the bot's records. "

@@ -14,7 +14,7 @@ from db import places
 async def pause(interaction: Interaction) -> None:
     """Silence the bot in this whole server, keeping its settings."""
     await _configure(interaction, paused=True)
-    await respond(interaction, "Paused: nothing is answered or stored in this server until /resume.")
+    await respond(interaction, "Paused: no message is answered or stored in this server until /resume.")
 
 
 @app_commands.command()

@@ -86,6 +86,8 @@ def upgrade() -> None:
         sa.Column("pending", sa.Boolean(), nullable=False),
         sa.Column("shown", sa.Boolean(), nullable=False),
         sa.Column("payload", sa.Text()),
+        sa.Column("rasa_items", sa.JSON(none_as_null=True)),
+        sa.Column("screened", sa.Boolean()),
         sa.ForeignKeyConstraint(
             ["conversation_id"], ["conversations.id"], name="fk_messages_conversation_id", ondelete="CASCADE"
         ),
@@ -178,6 +180,18 @@ def upgrade() -> None:
         sa.PrimaryKeyConstraint("reply_id", "user_id", name="pk_votes"),
     )
     op.create_index("ix_votes_user_id", "votes", ["user_id"])
+    op.create_table(
+        "relays",
+        sa.Column("id", ID, nullable=False),
+        sa.Column("message_id", ID),
+        sa.Column("conversation_id", ID, nullable=False),
+        sa.Column("user_id", ID, nullable=False),
+        sa.Column("sender", sa.Text(), nullable=False),
+        sa.ForeignKeyConstraint(["message_id"], ["messages.id"], name="fk_relays_message_id", ondelete="SET NULL"),
+        sa.PrimaryKeyConstraint("id", name="pk_relays"),
+    )
+    op.create_index("ix_relays_message_id", "relays", ["message_id"])
+    op.create_index("ix_relays_conversation_id_user_id", "relays", ["conversation_id", "user_id"])
     op.create_table(
         "lessons",
         sa.Column("server_id", ID, nullable=False),

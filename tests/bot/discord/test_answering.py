@@ -177,6 +177,6 @@ async def test_an_outage_gives_one_notice_and_then_the_answer(h):
     assert [post.text for post in h.posts_after(first)] == [DOWN_NOTICE, "You said: two (0)"]
     assert server.texts() == ["one", "two"]
 
-    await h.restart(max_age=1)
+    await h.restart(max_age=1, crisis_age=1)
     assert (await h.ask("three")).text == DOWN_NOTICE
     assert h.rows("SELECT text, pending FROM messages ORDER BY id")[-1] == ("three", 0)

@@ -1,13 +1,34 @@
 """Faults that users of other bots have reported, each with its relatives."""
 
+from dataclasses import replace
+from unittest.mock import Mock
+
 import pytest
 
 from bot.discord.answering import FAILED_NOTICE
 from bot.discord.setup import explained_login
 from bot.errors import BotError
+from mien.listen import listening
+from nlg_server.api.app import create_app
+from nlg_server.api.service import Service
+from nlg_server.reply import ROUNDS
+from nlg_server.safety.fallback import LINES
 from tests.support.cards import card, card_chunk, chunk, png
 from tests.support.loopback.server import until
 from tests.support.loopback.world import FORUM
+from tests.support.scripted import Scripted
+
+
+@pytest.fixture
+async def generator(replier, h):
+    """Put the bot in front of the real reply function, whose candidates are this generator's `texts`."""
+    scripted = Scripted([])
+    service = Service(lambda: replace(replier, generator=scripted))
+    service.load()
+    with listening(create_app(service)) as h.server_url:
+        await h.restart()
+        yield scripted
+        await h.stop()
 
 
 @pytest.mark.parametrize("text", ["x" * 2001, "Goats like to climb. " * 133 + "The end.", "🐐" * 1500])
@@ -130,19 +151,28 @@ async def test_9_a_slow_generator_blocks_neither_heartbeats_nor_commands(idle, n
     assert len(idle.posts_after(message)) == idle.discord.gateway.identifies == 1
 
 
+@pytest.mark.shipped
 @pytest.mark.parametrize("text", ["Fine.\nBob: great\nBot: yes", "Fine.\ngreat\nyes", "Sam: Fine.\n**Bob:** great"])
-async def test_10_only_the_first_turn_is_sent(h, nlg, text):
-    nlg.script.append(text)
-    assert (await h.ask("how are you?")).text == "Fine."
+async def test_10_only_the_first_turn_is_sent(h, generator, text):
+    generator.texts = [text]
+    assert (await h.ask("how was the market?")).text == "Fine."
     assert h.history()[-1] == "Fine."
 
 
-async def test_11_an_empty_generation_is_retried_a_few_times_and_never_sent(h, nlg):
-    nlg.script += ["", " \n", "At last."]
-    assert (await h.ask("one")).text == "At last."
-    nlg.script += ["Bob: hi"] * 10
-    assert (await h.ask("two")).text == FAILED_NOTICE
-    assert len(nlg.requests) == 6
+@pytest.mark.shipped
+async def test_11_an_empty_generation_is_retried_a_few_times_and_never_sent(h, generator):
+    generator.texts = ["", " \n", "At last."]
+    assert (await h.ask("the bus is here")).text == "At last."
+    generator.texts = ["", " \n", "Bob: hi"]
+    generator.candidates = Mock(wraps=generator.candidates)
+    assert (await h.ask("how was the market?")).text in {line for lines in LINES.values() for line in lines}
+    assert generator.candidates.call_count == ROUNDS
+    assert not h.discord.refusals
+
+
+async def test_11_an_empty_reply_from_the_server_is_never_sent(h, nlg):
+    nlg.script.append(" \n")
+    assert (await h.ask("hello")).text == FAILED_NOTICE
     assert not h.discord.refusals
 
 

@@ -91,15 +91,13 @@ async def test_privacy_states_the_operators_choices(idle):
 
 
 async def test_logs_hold_no_text_even_from_a_bug(home, nlg, caplog):
-    class Broken:
-        one_by_one = False
-
-        async def ask(self, request, asker):
-            raise ValueError(request.history[-1].text)
+    async def broken(request, question):
+        raise ValueError(question.text)
 
     caplog.set_level(logging.INFO)
     async with harness(home, nlg.url) as h:
-        await h.start(Broken())
+        await h.start()
+        h.bot.replier.ask = broken
         await h.command("persona set", name="Sam")
         h.say("zebra secret")
         await h.settle()

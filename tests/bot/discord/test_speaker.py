@@ -1,5 +1,6 @@
 """Webhooks, permissions and rate limits."""
 
+import aiohttp
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
@@ -15,6 +16,19 @@ async def test_one_webhook_serves_a_channel_and_its_threads_across_restarts(h):
     again = await h.ask("hello")
     assert sam.webhook is kim.webhook is again.webhook
     assert sam.avatar == again.avatar != kim.avatar
+
+
+async def test_a_reply_outlasts_a_short_loss_of_the_network(h, monkeypatch):
+    send, failures = h.bot.speaker.webhooks.send, [aiohttp.ConnectionTimeoutError()] * 2
+
+    async def flaky(*arguments, **message):
+        if failures:
+            raise failures.pop()
+        return await send(*arguments, **message)
+
+    monkeypatch.setattr(h.bot.speaker.webhooks, "send", flaky)
+    assert (await h.ask("hello")).text == "You said: hello (0)"
+    assert len(h.history()) == 2
 
 
 async def test_a_deleted_webhook_is_replaced(h):

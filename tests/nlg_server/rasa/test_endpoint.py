@@ -165,6 +165,20 @@ def test_a_whole_request_in_the_metadata_gets_the_whole_reply(server, models):
     assert ask(server, call("utter_ask_size", metadata=FROM_BOT))["custom"].keys() == {"form", "mien"}
 
 
+def test_a_client_that_keeps_its_history_gets_the_task_and_no_model_runs(server, models):
+    def note(name, **slots):
+        body = call(name, user("hi"), slots=SLOTS | slots, metadata={"keeps_history": True, "persona": "Sam"})
+        return RasaNote(**ask(server, body)["custom"]["mien"])
+
+    task = note("utter_ask_size", persona="Dov", emotion="proud").task
+    assert (task.text, task.rephrase, task.keep) == (PLAIN, PLAIN, ["Ada", "green tea"])
+    assert (task.persona, task.emotion) == (None, "proud")
+    cast = note("utter_cast")
+    assert (cast.free, cast.task.rephrase, cast.task.persona.name) == (True, None, "Zibby")
+    assert note("utter_greet").task is None
+    assert not models.requests
+
+
 def test_a_large_tracker_is_renewed_but_not_in_a_form(server):
     def renew(padding, **tracker):
         body = call("utter_free", bot("x" * padding), user("hi"), metadata=FROM_BOT)
