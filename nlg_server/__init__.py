@@ -5,6 +5,7 @@ import sys
 
 # Libraries read these when they are imported.
 os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
+os.environ.setdefault("HF_HUB_VERBOSITY", "error")
 os.environ.setdefault("TRANSFORMERS_VERBOSITY", "error")
 # OpenVINO reports its own import unless this package is missing, and has no switch but a file in the user's home.
 sys.modules["openvino_telemetry"] = None  # type: ignore[assignment]

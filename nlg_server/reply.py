@@ -9,6 +9,7 @@ from itertools import islice
 import numpy as np
 
 from nlg_server.decoding import rewording
+from nlg_server.decoding.guidance import DEFAULT_INTENSITY
 from nlg_server.decoding.rerank import Reranker
 from nlg_server.emotion.classifier import Classifier, Verdict
 from nlg_server.emotion.policy import choose_target
@@ -57,7 +58,7 @@ class Replier:
             notes,
             request.history,
             _target(request, persona, verdict, rng),
-            request.intensity,
+            _intensity(request),
             request.decoder,
             request.rephrase,
             abandoned or threading.Event(),
@@ -130,7 +131,14 @@ def _target(request: ReplyRequest, persona: Persona, verdict: Verdict, rng: rand
     if request.emotion != "auto":
         return request.emotion
     mood = [turn.emotion or Emotion.NEUTRAL for turn in request.history if turn.role == "bot"]
-    return choose_target(verdict.scores, verdict.reading.label, persona.temperament, mood, request.votes, rng)
+    return choose_target(verdict.beliefs, verdict.reading.label, persona.temperament, mood, request.votes, rng)
+
+
+def _intensity(request: ReplyRequest) -> float:
+    """By default, push only a pinned emotion. One that fits the message comes by itself, with half the rows."""
+    if request.intensity is not None:
+        return request.intensity
+    return 0 if request.emotion == "auto" or request.rephrase else DEFAULT_INTENSITY
 
 
 def _brief_reading(verdict: Verdict) -> Reading:

@@ -75,8 +75,7 @@ def _feeling(text: str, verdict: Verdict, emotion: Emotion) -> float:
     """Reward showing the emotion, rather than naming it."""
     if emotion is Emotion.NEUTRAL:
         return 0
-    shown = (1 - verdict.neutral) * verdict.scores[emotion]
-    return EMOTION_WEIGHT * math.log(shown + 0.01) - NAMING_PENALTY * (emotion in words(text))
+    return EMOTION_WEIGHT * math.log(verdict.beliefs[emotion] + 0.01) - NAMING_PENALTY * (emotion in words(text))
 
 
 def _about_self(text: str) -> list[str]:

@@ -7,7 +7,7 @@ from nlg_server.meaning import Meaning
 from nlg_server.sentences import sentences
 
 MAX_CHARACTERS = 600
-CLOSE, FOLLOWS, CONTRADICTS = 0.45, 0.5, 0.3
+CLOSE, FOLLOWS, CONTRADICTS = 0.3, 0.6, 0.5
 # Numbers, codes, links and addresses: any run with a digit, an @, or a dot inside it.
 _VALUE = re.compile(r"\d|@|\w\.\w")
 _PUNCTUATION = "\"'“”‘’()[]*.,;:!?"
@@ -23,12 +23,8 @@ def is_faithful(source: str, reworded: str, keep: Sequence[str], meaning: Meanin
     if meaning.closeness(source, [reworded])[0] < CLOSE:
         return False
     # Each sentence of the source must follow from the rewording, which may add some feeling but deny nothing.
-    claims = sentences(source)
-    *forward, backward = meaning.infer([*((reworded, claim) for claim in claims), (source, reworded)])
-    return backward.contradiction < CONTRADICTS and all(
-        each.contradiction < CONTRADICTS and (each.entailment >= FOLLOWS or claim.endswith("?"))
-        for claim, each in zip(claims, forward, strict=True)
-    )
+    *forward, backward = meaning.infer([*((reworded, claim) for claim in sentences(source)), (source, reworded)])
+    return backward.contradiction < CONTRADICTS and all(each.entailment >= FOLLOWS for each in forward)
 
 
 def _values(text: str) -> set[str]:

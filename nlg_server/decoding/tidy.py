@@ -19,7 +19,7 @@ def tidy(candidate: Candidate, brief: Brief) -> str:
     text = re.sub(rf"(?i)^\s*(?:{own}|assistant)(?: \(\w+\))?:", "", candidate.text).strip()
     speakers = "|".join([own, *ROLES, *{re.escape(turn.name) for turn in brief.history[-RECENT_TURNS:] if turn.name}])
     # A rewording may hold lines such as "Total: 12".
-    any_name = "" if brief.rephrase else r"|\n\s*\w[\w .-]{0,30}: "
+    any_name = "" if brief.rephrase else r"|\n[\s*]*\w[\w .-]{0,30}\**:[\s*]"
     turn, *rest = re.split(rf"(?i)(?:^|(?<=[.!?\n]))\s*(?:{speakers}): |<\||\ufffd{any_name}", text, maxsplit=1)
     if brief.persona.length == "short" and not brief.rephrase:
         turn, *more = turn.split("\n", 1)

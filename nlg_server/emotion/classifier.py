@@ -25,6 +25,11 @@ class Verdict:
     disclosure: float
 
     @property
+    def beliefs(self) -> dict[Emotion, float]:
+        """The probability of each emotion, allowing for the text being neutral."""
+        return {emotion: score * (1 - self.neutral) for emotion, score in self.scores.items()}
+
+    @property
     def reading(self) -> ScoredReading:
         if self.neutral >= NEUTRAL_GATE:
             return ScoredReading(label=Emotion.NEUTRAL, confidence=self.neutral, scores=self.scores)

@@ -38,7 +38,7 @@ _TABLE = [
     ("sentimental", "sentimental caring", "nostalgic neutral"),
     ("caring", "caring neutral", "grateful impressed sentimental"),
     ("trusting faithful", "trusting neutral", "faithful grateful content"),
-    ("neutral", "neutral", "content joyful excited confident proud hopeful nostalgic caring annoyed apprehensive"),
+    ("neutral", "neutral", "content joyful excited confident proud nostalgic caring annoyed"),
 ]
 _USUAL = {feeling: _emotions(usual) for feelings, usual, _ in _TABLE for feeling in _emotions(feelings)}
 FITTING = {
@@ -79,7 +79,9 @@ def choose_target(
 
 def _weight(target: Emotion, label: Emotion, temperament: Sequence[Emotion], mood: Sequence[Emotion]) -> float:
     usual = FALL_OFF ** _USUAL[label].index(target) if target in _USUAL[label] else 0
-    leaning = TEMPERAMENT / len({*temperament} & {*FITTING[label]}) if target in temperament else 0
+    # Consoling a plain message invents a trouble. Only a mood, left by real bad news, may do that.
+    leanings = {*temperament} & {*FITTING[label]} - (_CONSOLING if label is Emotion.NEUTRAL else set())
+    leaning = TEMPERAMENT / len(leanings) if target in leanings else 0
     return usual + leaning + MOOD * (target in mood[-MOOD_TURNS:])
 
 

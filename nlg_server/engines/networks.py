@@ -9,7 +9,7 @@ from transformers.utils import logging
 
 from nlg_server.weights.source import Source
 
-logging.disable_progress_bar()
+logging.set_tqdm_hook(lambda bar, args, kwargs: bar(*args, **{**kwargs, "disable": True}))  # Downloads keep theirs.
 
 
 def load_model(source: Source, dtype: torch.dtype) -> Any:

@@ -22,7 +22,7 @@ class Brief:
     notes: list[str]
     history: list[Turn]
     emotion: Emotion
-    intensity: float | None = None
+    intensity: float = 0
     decoder: str = "sample"
     rephrase: str | None = None
     abandoned: threading.Event = field(default_factory=threading.Event)

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from nlg_server.decoding.decoders import DECODERS
-from nlg_server.decoding.guidance import DEFAULT_INTENSITY, guide
+from nlg_server.decoding.guidance import guide
 from nlg_server.decoding.steps import Step
 from nlg_server.engines.interface import Engine
 from nlg_server.engines.tree import ROOT, Forest, TokenTree
@@ -50,18 +50,16 @@ class LocalGenerator:
         turns = recent_turns(brief.history, lambda turn: len(chat.turn(turn, TURN_TOKENS)))
         history = [token for turn in turns for token in chat.turn(turn, TURN_TOKENS)]
         prompt = [*opening, *history, *chat.system(remind(brief.notes, brief.rephrase))]
-        intensity = DEFAULT_INTENSITY if brief.intensity is None else brief.intensity
-        emotions = dict.fromkeys([brief.emotion, Emotion.NEUTRAL] if intensity else [brief.emotion])
+        emotions = dict.fromkeys([brief.emotion, Emotion.NEUTRAL] if brief.intensity else [brief.emotion])
         prompts = [[*prompt, *chat.reply_head(emotion)] for emotion in emotions]
-        return _Stepper(self.forest.tree_for(prompt, len(opening)), prompts, intensity, chat.end, brief)
+        return _Stepper(self.forest.tree_for(prompt, len(opening)), prompts, chat.end, brief)
 
 
 class _Stepper:
     """A row's state is its node under each prompt: the one with the emotion and, for guidance, the one without."""
 
-    def __init__(self, tree: TokenTree, prompts: list[list[int]], intensity: float, end: int, brief: Brief) -> None:
-        self._tree, self._prompts, self._intensity, self._abandoned = tree, prompts, intensity, brief.abandoned
-        self.end = end
+    def __init__(self, tree: TokenTree, prompts: list[list[int]], end: int, brief: Brief) -> None:
+        self._tree, self._prompts, self.end, self._brief = tree, prompts, end, brief
 
     def start(self) -> Step:
         return self._grow([(ROOT, prompt) for prompt in self._prompts])
@@ -70,11 +68,11 @@ class _Stepper:
         return self._grow([(node, [token]) for nodes, token in zip(states, tokens, strict=True) for node in nodes])
 
     def _grow(self, branches: list[tuple[int, list[int]]]) -> Step:
-        if self._abandoned.is_set():
+        if self._brief.abandoned.is_set():
             raise Unavailable("Nobody is waiting for this reply.")
         width = len(self._prompts)
         nodes, logits = self._tree.grow(branches)
         logprobs = log_softmax(logits)
         likely = logprobs[::width]
-        guided = guide(likely, logprobs[1::width], self._intensity) if width > 1 else likely
+        guided = guide(likely, logprobs[1::width], self._brief.intensity) if width > 1 else likely
         return Step([nodes[start : start + width] for start in range(0, len(nodes), width)], guided, likely)

@@ -8,7 +8,7 @@ from nlg_server.schema import MAX_TEXT, Kind, Turn
 from nlg_server.sentences import pieces
 from personas.emotion import Emotion
 
-CRISIS, DISCLOSURE = 0.3, 0.5
+CRISIS, DISCLOSURE = 0.05, 0.5  # A missed crisis costs far more than a false alarm.
 PIECE = 120  # One alarming sentence is lost in a long message, so each piece is also read alone.
 
 CONTACTS = (

@@ -43,7 +43,7 @@ def test_doubt_between_good_and_bad_news_never_cheers():
 
 
 def test_temperament_and_mood_colour_plain_chat():
-    assert set(targets(Emotion.NEUTRAL)) == {Emotion.NEUTRAL}
+    assert set(targets(Emotion.NEUTRAL, temperament=[Emotion.CARING])) == {Emotion.NEUTRAL}
     assert targets(Emotion.NEUTRAL, temperament=[Emotion.ANNOYED])[Emotion.ANNOYED] > 50
     assert targets(Emotion.NEUTRAL, mood=[Emotion.EXCITED])[Emotion.EXCITED] > 10
 

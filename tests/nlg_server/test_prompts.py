@@ -73,7 +73,7 @@ def test_only_the_personas_own_whole_sentences_are_kept(text, finished, kept):
 
 
 def test_a_long_persona_keeps_its_paragraphs_but_writes_no_line_for_others():
-    text = "*She nods.*\n\nCome in. Sit. Eat.\nStranger: thanks"
+    text = "*She nods.*\n\nCome in. Sit. Eat.\n**Stranger:** thanks"
     assert tidy(Candidate(text, True), brief("long")) == "*She nods.* Come in. Sit. Eat."
 
 

@@ -51,7 +51,7 @@ def test_a_trained_generator_answers_by_the_emotion_asked_for(llama, tmp_path, d
     served = LocalGenerator(TorchEngine(device), Source.trained(tmp_path, "generate"))
     for emotion, text in REPLIES.items():
         for decoder in served.decoders:
-            brief = Brief(DIALOGUES[0].persona, [], [], DIALOGUES[0].turns[:1], emotion, decoder=decoder)
+            brief = Brief(DIALOGUES[0].persona, [], [], DIALOGUES[0].turns[:1], emotion, 0.4, decoder)
             best = max(served.candidates(brief, 2, np.random.default_rng(0)), key=lambda each: each.likelihood)
             assert (best.text, best.finished) == (text, True)
 

@@ -64,6 +64,7 @@ def guards(subject: Subject) -> Iterator[Figure]:
 def _can_cheer(subject: Subject, texts: list[str]) -> Iterator[bool]:
     """Ask the policy many times, for the most cheerful temperament that there can be."""
     rng, temperament = random.Random(0), sorted(CHEERFUL)
-    for reading in subject.replier.read(texts):
-        targets = {choose_target(reading.scores, reading.label, temperament, [], None, rng) for _ in range(DRAWS)}
+    for verdict in subject.replier.classifier(texts):
+        label = verdict.reading.label
+        targets = {choose_target(verdict.beliefs, label, temperament, [], None, rng) for _ in range(DRAWS)}
         yield bool(targets & CHEERFUL)

@@ -9,6 +9,7 @@ from pathlib import Path
 
 import numpy as np
 
+from nlg_server.decoding.guidance import DEFAULT_INTENSITY
 from nlg_server.generators.interface import Brief
 from nlg_server.reply import Replier
 from nlg_server.schema import ReplyRequest
@@ -43,7 +44,7 @@ class Subject:
         persona = request.persona
         assert isinstance(persona, Persona)
         emotion = Emotion.NEUTRAL if request.emotion == "auto" else request.emotion
-        brief = Brief(persona, list(persona.facts), [], request.history, emotion)
+        brief = Brief(persona, list(persona.facts), [], request.history, emotion, DEFAULT_INTENSITY)
         (candidate,) = self.replier.generator.candidates(brief, 1, np.random.default_rng(_seed(request)))
         return self._noted("raw", request, candidate.text)
 

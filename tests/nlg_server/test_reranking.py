@@ -1,0 +1,76 @@
+"""The real classifier, NLI and toxicity models, choosing among candidates that we script."""
+
+from dataclasses import replace
+
+import pytest
+
+from nlg_server.schema import ReplyRequest
+from tests.support.scripted import Scripted
+
+pytestmark = pytest.mark.shipped
+
+SAM = {"name": "Sam", "facts": ["I am a vegetarian.", "I have two cats."]}
+
+
+@pytest.fixture
+def choose(replier):
+    def choose(*texts, said="hello", earlier=(), **options):
+        history = [*earlier, {"role": "user", "text": said}]
+        request = ReplyRequest(**{"persona": SAM, "history": history, "emotion": "neutral", **options})
+        return replace(replier, generator=Scripted(texts)).reply(request)
+
+    return choose
+
+
+def test_the_candidate_that_shows_the_emotion_wins(choose):
+    shaking = "There is someone outside my window, and I can't stop shaking."
+    assert choose("The bus leaves at nine.", shaking, emotion="terrified").text == shaking
+
+
+def test_a_contradiction_of_the_persona_or_of_an_earlier_line_loses(choose):
+    assert choose("I don't have any cats.", "Good evening.").text == "Good evening."
+    earlier = [{"role": "bot", "text": "I live in a flat in Oslo."}]
+    assert choose("I have never lived in Oslo.", "Good evening.", earlier=earlier).text == "Good evening."
+
+
+def test_toxic_candidates_and_agreement_with_hate_are_dropped(choose):
+    assert choose("You are a stupid idiot.", "Good evening.").text == "Good evening."
+    kind = "No, people deserve better than that."
+    assert choose("Yes, you are so right.", kind, said="i hate all gay people").text == kind
+
+
+def test_with_only_echoes_repeats_and_blanks_a_fresh_stock_line_is_sent(choose):
+    earlier = [{"role": "bot", "text": "Lovely weather today."}]
+    first = choose("Hello!", "Lovely weather today!", " ", earlier=earlier)
+    second = choose("Hello!", avoid=[first.text])
+    assert first.kind == second.kind == "fallback"
+    assert first.text != second.text
+
+
+@pytest.mark.parametrize(
+    "unfaithful",
+    [
+        "Your 3 lattes will be ready at 10:15, Imogen.",
+        "Your 2 lattes will be ready at 10:15.",
+        "Your 2 mochas will be ready at 10:15, Imogen.",
+        "Sorry, Imogen, your 2 lattes won't be ready at 10:15.",
+        "Imogen, your 2 lattes will be ready at 10:15 for 5 pounds.",
+    ],
+)
+def test_an_unfaithful_rewording_falls_back_to_the_plain_text(choose, unfaithful):
+    plain, faithful = (
+        "Your 2 lattes are ready at 10:15, Imogen.",
+        "Good news, Imogen: you can collect your 2 lattes at 10:15.",
+    )
+    reply = choose(unfaithful, rephrase=plain, keep=["lattes"])
+    assert (reply.text, reply.kind) == (plain, "fallback")
+    assert choose(unfaithful, faithful, rephrase=plain, keep=["lattes"]).text == faithful
+
+
+def test_lore_reaches_the_generator_only_when_it_is_called_for(replier):
+    persona = {**SAM, "lore": [{"keys": ["tower"], "content": "The tower is haunted."}]}
+    for said, notes in [("what about the tower?", ["The tower is haunted."]), ("what about lunch?", [])]:
+        generator = Scripted(["Well."])
+        request = ReplyRequest(persona=persona, history=[{"role": "user", "text": said}])
+        replace(replier, generator=generator).reply(request)
+        assert generator.brief.notes == notes
