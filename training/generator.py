@@ -11,6 +11,7 @@ from transformers import AutoModelForCausalLM
 
 from nlg_server.generators.chatml import ChatML, introduce, remind
 from nlg_server.weights.source import Base, Description
+from training.errors import DataError
 from training.lora import Recipe, digest, fit, load_base, with_adapter
 from training.records import Dialogue
 
@@ -67,6 +68,8 @@ def train_generator(
     files = base.fetch()
     chat = ChatML(files)
     encoded = [each for source in data.values() for dialogue in source if (each := encode(dialogue, chat)).replies]
+    if not encoded:
+        raise DataError("The dialogues hold no reply to learn from. Give some turns the role `bot`.")
     batches = [batch for _ in range(recipe.epochs) for batch in _steps(rng.sample(encoded, len(encoded)))]
     model = with_adapter(load_base(AutoModelForCausalLM, files), recipe).to(device)
     description = Description(

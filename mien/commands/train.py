@@ -1,10 +1,12 @@
 """`mien data`, `mien train` and `mien eval`."""
 
+from importlib.util import find_spec
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
+from mien.errors import UsageError
 from mien.options import Device, Model, option
 
 if TYPE_CHECKING:
@@ -99,6 +101,8 @@ def evaluate(
     ] = None,
 ) -> None:
     """Measure the quality of the models, on held-out data."""
+    if not find_spec("sklearn"):
+        raise UsageError("Evaluation needs the `train` extra: pip install '.[train]' in Mien's folder.")
     from mien.server import load_models
     from mien.settings import load_settings
     from training.evaluation.report import choose_suites, run_suites

@@ -16,6 +16,7 @@ CHUNK = 256  # Tokens in one pass over a long prompt. It bounds the memory that 
 # Each step attends past the dropped candidates of earlier turns, but removing them costs a copy of the whole cache.
 # So it is done between replies, and only a server that is never idle makes a request wait for it.
 STALE_WHEN_IDLE, MAX_STALE = 128, 640
+COPY_COST = 0.25  # Copying a token's keys and values, against computing them again.
 
 
 class TokenTree:
@@ -92,22 +93,23 @@ class Forest:
     """A tree for each of the last few conversations."""
 
     def __init__(self, new_sequence: Callable[[], Sequence], size: int) -> None:
-        self._trees = [TokenTree(new_sequence()) for _ in range(size)]
-        self._last_prompt: Items[int] = []
+        # Each tree's last prompt, least recently used first.
+        self._prompts: dict[TokenTree, Items[int]] = {TokenTree(new_sequence()): [] for _ in range(size)}
 
-    def tree_for(self, prompt: Items[int], opening: int) -> TokenTree:
-        """Give the tree that knows most of the prompt, or the least recently used if none knows its opening."""
-        known, tree = max(((len(tree.match(prompt)), tree) for tree in self._trees), key=lambda pair: pair[0])
-        if known < opening:
-            tree = self._trees[0]
-        if known < opening or len(tree) - known > MAX_STALE:
-            tree.keep_only(prompt if known >= opening else [])
-        self._trees.remove(tree)
-        self._trees.append(tree)
-        self._last_prompt = prompt
+    def tree_for(self, prompt: Items[int]) -> TokenTree:
+        """Give the tree whose conversation this continues, or else the least recently used."""
+        known = {tree: len(tree.match(prompt)) for tree in self._prompts}
+        # Channels with one persona share an opening, which is no reason to take over each other's tree.
+        continued = [tree for tree, last in self._prompts.items() if 2 * known[tree] >= len(last)]
+        tree = max(continued, key=known.__getitem__, default=next(iter(known)))
+        if not continued or len(tree) - known[tree] > MAX_STALE:
+            tree.keep_only(prompt if known[tree] > COPY_COST * len(tree) else [])
+        del self._prompts[tree]
+        self._prompts[tree] = prompt
         return tree
 
     def prune(self) -> None:
         """Cut the tree that was used last back to its prompt."""
-        if len(self._trees[-1]) - len(self._last_prompt) > STALE_WHEN_IDLE:
-            self._trees[-1].keep_only(self._last_prompt)
+        tree, prompt = next(reversed(self._prompts.items()))
+        if len(tree) - len(prompt) > STALE_WHEN_IDLE:
+            tree.keep_only(prompt)

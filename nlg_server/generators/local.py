@@ -52,7 +52,7 @@ class LocalGenerator:
         prompt = [*opening, *history, *chat.system(remind(brief.notes, brief.rephrase))]
         emotions = dict.fromkeys([brief.emotion, Emotion.NEUTRAL] if brief.intensity else [brief.emotion])
         prompts = [[*prompt, *chat.reply_head(emotion)] for emotion in emotions]
-        return _Stepper(self.forest.tree_for(prompt, len(opening)), prompts, chat.end, brief)
+        return _Stepper(self.forest.tree_for(prompt), prompts, chat.end, brief)
 
 
 class _Stepper:

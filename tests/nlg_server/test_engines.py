@@ -77,16 +77,25 @@ def test_conversations_in_turn_never_see_each_other(new_sequence, check, monkeyp
     forest, prompts = Forest(new_sequence, 2), [[first, 8, 9] for first in (20, 21, 22)]
     for turn, which in enumerate([0, 1, 0, 2, 1, 1, 0]):
         prompts[which] += [30 + turn]
-        grown = forest.tree_for(prompts[which], opening=3)
+        grown = forest.tree_for(prompts[which])
         _, logits = grown.grow([(ROOT, prompts[which]), (ROOT, [*prompts[which], 3, 4, 5])])
         check(logits[0], prompts[which])
         assert len(grown) == len(prompts[which]) + 3
 
 
+def test_two_channels_with_one_persona_each_keep_their_history(new_sequence):
+    forest, prompts = Forest(new_sequence, 2), [[5, 6, 7, *[word] * 10] for word in (20, 21)]
+    for prompt in prompts:
+        forest.tree_for(prompt).grow([(ROOT, prompt)])
+    trees = [forest.tree_for([*prompt, 9]) for prompt in prompts]
+    assert [len(each.match(prompt)) for each, prompt in zip(trees, prompts, strict=True)] == [13, 13]
+    assert trees[0] is not trees[1]
+
+
 def test_pruning_keeps_the_prompt_and_drops_the_candidates(new_sequence, check, monkeypatch):
     monkeypatch.setattr(tree, "STALE_WHEN_IDLE", 2)
     forest, prompt = Forest(new_sequence, 2), [20, 8, 9]
-    grown = forest.tree_for(prompt, opening=3)
+    grown = forest.tree_for(prompt)
     grown.grow([(ROOT, [*prompt, 3, 4]), (ROOT, [*prompt, 5, 6])])
     forest.prune()
     assert len(grown) == 3

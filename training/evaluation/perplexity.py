@@ -30,7 +30,7 @@ def perplexity(subject: Subject) -> Iterator[Figure]:
 def _loss_and_words(generator: LocalGenerator, dialogue: Dialogue) -> tuple[float, int]:
     tokens, replies = encode(dialogue, generator.chat)
     scored = [position for position in replies if tokens[position] != generator.chat.end]
-    tree = generator.forest.tree_for(tokens, len(tokens))
+    tree = generator.forest.tree_for(tokens)
     _, logits = tree.grow([(ROOT, tokens[:position]) for position in scored])
     loss = -log_softmax(logits)[range(len(scored)), [tokens[position] for position in scored]].sum()
     return loss, sum(len(_WORD.findall(turn.text)) for turn in dialogue.turns if turn.role == "bot")
