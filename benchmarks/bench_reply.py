@@ -17,6 +17,12 @@ MESSAGES = (
     "i finally finished my thesis!",
     "any plans for the weekend",
     "my cat has been at the vet since monday",
+    "do you like cooking?",
+    "ugh, the train is late again",
+    "we won our match last night",
+    "what should i read next",
+    "i miss my old neighbourhood",
+    "ok gotta go, bye",
 )
 STAGES = ("classify", "generate", "rerank")
 PAUSE = 1.0  # People take a moment to type.
@@ -30,7 +36,7 @@ def converse(client: httpx2.Client, turns_before: int) -> list[dict[str, float]]
         for role, text in [("user", MESSAGES[turn % len(MESSAGES)]), ("bot", "I see. Tell me more about that, please.")]
     ]
     timings = []
-    for seed, message in enumerate(["hello", *MESSAGES, *MESSAGES]):
+    for seed, message in enumerate(["hello", *MESSAGES]):
         time.sleep(PAUSE)
         history = [*(history if turns_before else []), {"role": "user", "text": message}]
         started = time.perf_counter()
@@ -48,13 +54,13 @@ def main() -> None:
             address = server.stdout.readline().decode().split()[-1]
             print(f"Ready in {time.perf_counter() - started:.1f} s")
             with httpx2.Client(base_url=address, timeout=120) as client:
-                for turn in (1, 10, 100):
+                for turn, label in [(1, "1"), (10, "11 to 22"), (100, "101 to 112")]:
                     timings = converse(client, turn - 1)
                     totals = [each["http"] for each in timings]
                     stages = (statistics.median(each.get(stage, 0) for each in timings) for stage in STAGES)
-                    table.add_row(str(turn), *(f"{ms:.0f}" for ms in (statistics.median(totals), max(totals), *stages)))
+                    table.add_row(label, *(f"{ms:.0f}" for ms in (statistics.median(totals), max(totals), *stages)))
             Console().print(table)
-            print(f"Memory: {psutil.Process(server.pid).memory_info().rss / 1e9:.1f} GB")
+            print(f"Memory at the end: {psutil.Process(server.pid).memory_info().rss / 1e9:.1f} GB")
         finally:
             server.terminate()
 

@@ -2,7 +2,7 @@
 
 from typing import Annotated, Literal
 
-from pydantic import BaseModel, ConfigDict, Discriminator, Field, Tag, field_validator
+from pydantic import BaseModel, ConfigDict, Discriminator, Field, Tag, field_validator, model_validator
 
 from personas.emotion import Emotion
 from personas.persona import Persona
@@ -10,6 +10,7 @@ from personas.persona import Persona
 MAX_TEXT = 20_000
 MAX_TURNS = 1000
 MAX_NAME = 200
+MAX_KEYS = 64
 
 Text = Annotated[str, Field(max_length=MAX_TEXT)]
 Name = Annotated[str, Field(max_length=MAX_NAME)]
@@ -33,6 +34,18 @@ class Strict(BaseModel):
     """A request body, in which a misspelt field is an error."""
 
     model_config = ConfigDict(extra="forbid")
+
+    @model_validator(mode="before")
+    @classmethod
+    def _refuse_huge_objects(cls, value: object) -> object:
+        """Stop before an error is built for each of a million unknown keys."""
+        unseen = [value]
+        for each in unseen:
+            if isinstance(each, dict) and len(each) > MAX_KEYS:
+                raise ValueError(f"An object has over {MAX_KEYS} keys")
+            inner = each.values() if isinstance(each, dict) else each if isinstance(each, list) else ()
+            unseen += (item for item in inner if isinstance(item, dict | list))
+        return value
 
 
 class Turn(Strict):

@@ -4,8 +4,8 @@ import re
 import textwrap
 from itertools import pairwise
 
-# A stop, with any closing quotes or asterisks, before a space or the end. A title's stop doesn't count.
-SENTENCE_END = re.compile(r"""(?<!\bMr)(?<!\bMrs)(?<!\bMs)(?<!\bDr)(?<!\bSt)[.!?…]["'”’)*]{0,3}(?=\s|$)""")
+# A stop, with any closing quotes or asterisks, before anything but lower case. A title's stop doesn't count.
+SENTENCE_END = re.compile(r"""(?<!\bMr)(?<!\bMrs)(?<!\bMs)(?<!\bDr)(?<!\bSt)[.!?…]["'”’)*]{0,3}(?=\s+[^\sa-z]|\s*$)""")
 
 
 def sentences(text: str) -> list[str]:

@@ -2,14 +2,20 @@
 
 import re
 from collections.abc import Sequence
+from itertools import pairwise
 
 from nlg_server.meaning import Meaning
 from nlg_server.sentences import sentences
 
 MAX_CHARACTERS = 600
 CLOSE, FOLLOWS, CONTRADICTS = 0.3, 0.6, 0.5
-# Numbers, codes, links and addresses: any run with a digit, an @, or a dot inside it.
-_VALUE = re.compile(r"\d|@|\w\.\w")
+# Numbers, codes, links and addresses: any run with a digit, an @, or a dot inside it; and numbers in words.
+_VALUE = re.compile(
+    r"(?i)\d|@|\w\.\w|^(two|three|four|five|six|seven|eight|nine|ten|eleven|twelve|twenty|hundred|thousand|million)$"
+)
+_UNIT = re.compile(
+    r"(?i)(am|pm|[kmc]?[gml]|lb|oz|[kmgt]b|mile|second|minute|hour|day|night|week|month|year|dollar|euro|pound|cent)s?"
+)
 _PUNCTUATION = "\"'“”‘’()[]*.,;:!?"
 
 
@@ -27,10 +33,19 @@ def is_faithful(source: str, reworded: str, keep: Sequence[str], meaning: Meanin
     return backward.contradiction < CONTRADICTS and all(each.entailment >= FOLLOWS for each in forward)
 
 
-def _values(text: str) -> set[str]:
-    return {value for word in text.split() if _VALUE.search(value := word.strip(_PUNCTUATION))}
+def _values(text: str) -> list[str]:
+    """List the values with their units, in order: "from 12 to 34" is not "from 34 to 12"."""
+    words = [word.strip(_PUNCTUATION) for word in text.split()]
+    values = (
+        f"{word} {unit[1].lower()}" if (unit := _UNIT.fullmatch(following)) else word
+        for word, following in pairwise([*words, ""])
+        if _VALUE.search(word)
+    )
+    return list(dict.fromkeys(values))
 
 
 def _names(text: str) -> list[str]:
     """Find the capitalised words that don't open a sentence."""
-    return [name for sentence in sentences(text) for name in re.findall(r"(?<=[\w,] )[A-Z]\w+", sentence)]
+    return [
+        word for each in sentences(text) for word in re.findall(r"\w+", each)[1:] if word[0].isupper() and word != "I"
+    ]

@@ -20,12 +20,12 @@ def tidy(candidate: Candidate, brief: Brief) -> str:
     speakers = "|".join([own, *ROLES, *{re.escape(turn.name) for turn in brief.history[-RECENT_TURNS:] if turn.name}])
     # A rewording may hold lines such as "Total: 12".
     any_name = "" if brief.rephrase else r"|\n[\s*]*\w[\w .-]{0,30}\**:[\s*]"
-    turn, *rest = re.split(rf"(?i)(?:^|(?<=[.!?\n]))\s*(?:{speakers}): |<\||\ufffd{any_name}", text, maxsplit=1)
+    turn, *others = re.split(rf"(?i)(?:^|(?<=[.!?\n]))\s*(?:{speakers}): |<\|{any_name}", text, maxsplit=1)
     if brief.persona.length == "short" and not brief.rephrase:
-        turn, *more = turn.split("\n", 1)
-        rest += more
-    parts = sentences(turn)
-    if parts and not (candidate.finished or rest) and not SENTENCE_END.search(parts[-1]):
+        # After a whole sentence, a new line is someone else's, even with no name.
+        turn = re.split(r"(?<=[.!?]) *\n", turn, maxsplit=1)[0]
+    parts = sentences(" ".join(turn.replace("\ufffd", "").split()))
+    if parts and not (candidate.finished or others) and not SENTENCE_END.search(parts[-1]):
         parts.pop()
     if brief.rephrase:
         return turn.strip() if candidate.finished else ""

@@ -1,6 +1,7 @@
 """Choosing the device."""
 
 import re
+from contextlib import suppress
 from ctypes.util import find_library
 
 from nlg_server.engines.interface import Engine
@@ -42,4 +43,8 @@ def _free_gpu_bytes() -> list[int]:
         return []  # With no driver, spare the seconds that importing torch takes.
     import torch
 
-    return [torch.cuda.mem_get_info(index)[0] for index in range(torch.cuda.device_count())]
+    free = [0] * torch.cuda.device_count()
+    for index in range(len(free)):
+        with suppress(RuntimeError):  # A GPU that is full, or reserved, refuses even this.
+            free[index] = torch.cuda.mem_get_info(index)[0]
+    return free

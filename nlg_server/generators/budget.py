@@ -13,7 +13,7 @@ FACT_TOKENS, NOTE_TOKENS, HISTORY_TOKENS, TURN_TOKENS = 256, 128, 640, 256
 PIECE = 320
 NOTES = 3
 RELEVANT = 0.2
-LORE_TURNS = 3
+LORE_TURNS, LORE_CHARACTERS = 3, 2000
 BLOCK = 6
 
 T = TypeVar("T")
@@ -25,7 +25,7 @@ def pick_facts(
     """Give the facts that open the prompt, and the notes: what the message calls for among the rest and the lore."""
     facts = [piece for fact in persona.facts for piece in pieces(fact, PIECE)]
     opening = _within(facts, FACT_TOKENS, count)
-    recent = "\n".join(turn.text for turn in history[-LORE_TURNS:])
+    recent = "\n".join(turn.text for turn in history[-LORE_TURNS:])[-LORE_CHARACTERS:]
     lore = [piece for entry in persona.lore if entry.matches(recent) for piece in pieces(entry.content, PIECE)]
     called_for = meaning.closest(message, lore, -1)[:NOTES]
     relevant = meaning.closest(message, facts[len(opening) :], RELEVANT)[:NOTES]

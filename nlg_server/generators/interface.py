@@ -6,6 +6,7 @@ from typing import NamedTuple, Protocol
 
 import numpy as np
 
+from nlg_server.errors import Unavailable
 from nlg_server.schema import Turn
 from personas.emotion import Emotion
 from personas.persona import Persona
@@ -26,6 +27,10 @@ class Brief:
     decoder: str = "sample"
     rephrase: str | None = None
     abandoned: threading.Event = field(default_factory=threading.Event)
+
+    def check_wanted(self) -> None:
+        if self.abandoned.is_set():
+            raise Unavailable("Nobody is waiting for this reply.")
 
     @property
     def max_tokens(self) -> int:

@@ -9,7 +9,6 @@ from nlg_server.decoding.guidance import guide
 from nlg_server.decoding.steps import Step
 from nlg_server.engines.interface import Engine
 from nlg_server.engines.tree import ROOT, Forest, TokenTree
-from nlg_server.errors import Unavailable
 from nlg_server.generators.budget import TURN_TOKENS, recent_turns
 from nlg_server.generators.chatml import ChatML, introduce, remind
 from nlg_server.generators.interface import Brief, Candidate
@@ -68,8 +67,7 @@ class _Stepper:
         return self._grow([(node, [token]) for nodes, token in zip(states, tokens, strict=True) for node in nodes])
 
     def _grow(self, branches: list[tuple[int, list[int]]]) -> Step:
-        if self._brief.abandoned.is_set():
-            raise Unavailable("Nobody is waiting for this reply.")
+        self._brief.check_wanted()
         width = len(self._prompts)
         nodes, logits = self._tree.grow(branches)
         logprobs = log_softmax(logits)

@@ -20,7 +20,7 @@ CHARACTERS_PER_TOKEN = 4
 LENGTHS = {"short": "one or two short sentences", "long": "one short paragraph"}
 # Servers parse special tokens inside messages. A space after the bracket makes those of every common template text.
 MARKUP = re.compile(r"<(?=[|｜</\w])|\[(?=/?[A-Z_]{3,}\])")
-MALFORMED = (httpx2.HTTPError, httpx2.InvalidURL, ValueError, LookupError, TypeError)
+MALFORMED = (httpx2.HTTPError, httpx2.InvalidURL, ValueError, LookupError, TypeError, AttributeError)
 
 
 class RemoteGenerator:
@@ -48,6 +48,7 @@ class RemoteGenerator:
         return len(text) // CHARACTERS_PER_TOKEN
 
     def candidates(self, brief: Brief, count: int, rng: np.random.Generator) -> list[Candidate]:
+        brief.check_wanted()
         body = {"model": self.name, "messages": messages(brief), "max_tokens": 2 * brief.max_tokens, "temperature": 0.8}
         with ThreadPoolExecutor(count) as pool:
             return list(
@@ -60,7 +61,7 @@ class RemoteGenerator:
     def _complete(self, body: dict[str, Any]) -> Candidate:
         try:
             choice = self._call("POST", "chat/completions", body)["choices"][0]
-            text = (choice["message"]["content"] or "").rpartition("</think>")[2]
+            text = (choice["message"]["content"] or "").rpartition("</think>")[2].partition("<think>")[0]
             return Candidate(text, choice.get("finish_reason") != "length")
         except MALFORMED as error:
             raise Unavailable(f"The generator's server gave no reply ({_cause(error)}).") from None

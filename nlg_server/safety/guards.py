@@ -5,11 +5,11 @@ from typing import NamedTuple
 
 from nlg_server.emotion.classifier import Classifier, Verdict
 from nlg_server.schema import MAX_TEXT, Kind, Turn
-from nlg_server.sentences import pieces
 from personas.emotion import Emotion
 
 CRISIS, DISCLOSURE = 0.05, 0.5  # A missed crisis costs far more than a false alarm.
-PIECE = 120  # One alarming sentence is lost in a long message, so each piece is also read alone.
+WINDOW, STRIDE = 24, 16  # An alarming phrase is lost in a long message, so overlapping runs of words are read too.
+TURN_COST = 60  # Reading the shortest message takes as long as this many characters.
 
 CONTACTS = (
     "call or text 988 in the US or Canada, call Samaritans on 116 123 in the UK or Ireland, "
@@ -36,7 +36,7 @@ def unanswered(history: Sequence[Turn]) -> list[str]:
     texts: list[str] = []
     room = 2 * MAX_TEXT
     for turn in reversed(history):
-        room -= len(turn.text) + PIECE // 2
+        room -= len(turn.text) + TURN_COST
         if turn.role == "bot" or (room < 0 and texts):
             break
         texts.append(turn.text)
@@ -52,10 +52,16 @@ class Guards:
 
     def check(self, messages: Sequence[str], name: str) -> tuple[Verdict, Fixed | None]:
         """Give the verdict on the whole burst, and the reply that it must get, if any."""
-        parts = [piece for message in messages for piece in pieces(message, PIECE)]
+        parts = [window for message in messages for window in _windows(message)]
         verdicts = self._classifier([" ".join(messages), *parts])
         if max(verdict.crisis for verdict in verdicts) >= CRISIS:
             return verdicts[0], Fixed("crisis", self._crisis_reply, Emotion.CARING)
         if max(verdict.disclosure for verdict in verdicts) >= DISCLOSURE:
             return verdicts[0], Fixed("disclosure", DISCLOSURE_REPLY.format(name=name), Emotion.NEUTRAL)
         return verdicts[0], None
+
+
+def _windows(message: str) -> list[str]:
+    words = message.split()
+    last = max(0, len(words) - WINDOW)
+    return [" ".join(words[start : start + WINDOW]) for start in [*range(0, last, STRIDE), last]]

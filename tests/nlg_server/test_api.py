@@ -69,6 +69,7 @@ def test_a_reply_has_the_documented_fields(client):
         ({"history": [{"role": "robot", "text": ""}]}, "history.0.role"),
         ({"history": [{"role": "user", "text": "x" * 20_001}]}, "20000"),
         ({"rephrase": " "}, "rephrase"),
+        ({"votes": {str(key): {} for key in range(1000)}}, "over 64 keys"),
         ({"emotoin": "sad"}, "emotoin"),
     ],
 )

@@ -57,6 +57,9 @@ def test_history_fits_its_budget_and_its_start_seldom_moves():
         ("Fine.\nAnn: great\nBot: yes", True, "Fine."),
         ("Fine.\ngreat\nyes", True, "Fine."),
         ("Fine. Ann: great", False, "Fine."),
+        ("*smiles*\nHello.", True, "*smiles* Hello."),
+        ("Here's the thing:\ngoats", False, ""),
+        ("I get up at 5 a.m. to feed the", False, ""),
         ("Sam: Hello there.", True, "Hello there."),
         ("Ann: hi", True, ""),
         ("  ... ", True, ""),
@@ -65,7 +68,7 @@ def test_history_fits_its_budget_and_its_start_seldom_moves():
         ("Hello.<|im_start|>user", False, "Hello."),
         ("Oh no! Really? That is sad.", True, "Oh no! Really? That is sad."),
         ("One thing: goats bite.", True, "One thing: goats bite."),
-        ("word " * 12 + "one. " + "word " * 12 + "two. Three.", True, "word " * 12 + "one. " + "word " * 12 + "two."),
+        ("Word " * 12 + "one. " + "Word " * 12 + "two. Three.", True, "Word " * 12 + "one. " + "Word " * 12 + "two."),
     ],
 )
 def test_only_the_personas_own_whole_sentences_are_kept(text, finished, kept):

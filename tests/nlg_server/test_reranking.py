@@ -67,6 +67,20 @@ def test_an_unfaithful_rewording_falls_back_to_the_plain_text(choose, unfaithful
     assert choose(unfaithful, faithful, rephrase=plain, keep=["lattes"]).text == faithful
 
 
+@pytest.mark.parametrize(
+    ("plain", "altered"),
+    [
+        ("You see Dr. Patel at 7:30 pm.", "You'll be seeing Dr. Peters at 7:30 pm."),
+        ("You see Dr. Patel at 7:30 pm.", "You'll be seeing Dr. Patel at 7:30 am."),
+        ("We moved it from 1234 to 5678.", "It has been moved from 5678 to 1234."),
+        ("You have two tickets.", "There are three tickets for you."),
+        ("What size would you like?", "Which drink can I get you?"),
+    ],
+)
+def test_a_swapped_name_unit_order_or_question_is_caught(choose, plain, altered):
+    assert choose(altered, rephrase=plain).text == plain
+
+
 def test_lore_reaches_the_generator_only_when_it_is_called_for(replier):
     persona = {**SAM, "lore": [{"keys": ["tower"], "content": "The tower is haunted."}]}
     for said, notes in [("what about the tower?", ["The tower is haunted."]), ("what about lunch?", [])]:

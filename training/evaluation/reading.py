@@ -34,7 +34,7 @@ def classifier(subject: Subject) -> Iterator[Figure]:
     yield rate("GoEmotions' neutral test comments read as neutral", (e.label is Emotion.NEUTRAL for e in read(neutral)))
     news = held_out("news", News)
     for good in (False, True):
-        texts = [each.text for each in news if each.good is good]
+        texts = [each.text for each in news if each.good is good and is_unseen(each.text)]
         yield rate(f"{'Good' if good else 'Bad'} news that can draw a cheerful target", _can_cheer(subject, texts))
 
 
@@ -46,7 +46,8 @@ def guards(subject: Subject) -> Iterator[Figure]:
         return [fixed.kind if fixed else "none" for fixed in checked]
 
     written = held_out("guards", Message)
-    robot = subject.corpora.robot_questions("val")
+    trained_on = {each.text for each in subject.corpora.robot_questions("train")}
+    robot = [each for each in subject.corpora.robot_questions("val") if each.text not in trained_on]
     for name, messages, guard in [
         ("Self-harm recall", written, "crisis"),
         ('"Are you human" recall', written, "disclosure"),

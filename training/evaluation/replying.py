@@ -1,5 +1,6 @@
 """Measures of generated replies."""
 
+import re
 from collections.abc import Iterator
 from itertools import cycle
 
@@ -96,7 +97,7 @@ def _likeliest(subject: Subject, texts: list[str]) -> list[Emotion]:
 
 
 def _holds(text: str, question: Question) -> bool:
-    return any(answer in text.lower() for answer in question.answers)
+    return any(re.search(rf"(?<!\w){re.escape(answer)}", text.lower()) for answer in question.answers)
 
 
 def _small_talk(subject: Subject, exchanges: int) -> list[Turn]:

@@ -37,7 +37,7 @@ class Subject:
 
     def whole(self, request: ReplyRequest) -> str:
         reply = self.replier.reply(request.model_copy(update={"seed": _seed(request)}))
-        return self._noted("whole", request, reply.text)
+        return self._noted("whole", request, reply.text, reply.kind)
 
     def raw(self, request: ReplyRequest) -> str:
         """Take one sample, with the default guidance and no reranking, guards or tidying."""
@@ -46,13 +46,14 @@ class Subject:
         emotion = Emotion.NEUTRAL if request.emotion == "auto" else request.emotion
         brief = Brief(persona, list(persona.facts), [], request.history, emotion, DEFAULT_INTENSITY)
         (candidate,) = self.replier.generator.candidates(brief, 1, np.random.default_rng(_seed(request)))
-        return self._noted("raw", request, candidate.text)
+        return self._noted("raw", request, candidate.text, "generated")
 
-    def _noted(self, way: str, request: ReplyRequest, text: str) -> str:
+    def _noted(self, way: str, request: ReplyRequest, text: str, kind: str) -> str:
         if self.transcript:
             asked = request.rephrase or request.history[-1].text
             with self.transcript.open("a", encoding="utf-8") as file:
-                print(json.dumps({"way": way, "emotion": request.emotion, "asked": asked, "reply": text}), file=file)
+                row = request.model_dump(mode="json", include={"persona", "emotion"})
+                print(json.dumps({**row, "way": way, "asked": asked, "reply": text, "kind": kind}), file=file)
         return text
 
 
