@@ -1,5 +1,6 @@
 """Where a model's weights are: a base on Hugging Face, and perhaps an adapter of ours."""
 
+import gc
 import hashlib
 from dataclasses import dataclass
 from pathlib import Path
@@ -49,6 +50,8 @@ class Base(BaseModel, frozen=True):
                 f"Can't download {self.name} from Hugging Face ({cause}). "
                 "Check the connection and the free disk space, then run the command again."
             ) from None
+        finally:
+            gc.collect()  # The hub's progress bars close only when collected, and would write over what follows.
 
     def _snapshot(self, local_files_only: bool) -> str:
         return snapshot_download(
