@@ -4,7 +4,6 @@ import asyncio
 import logging
 import time
 from collections.abc import Awaitable, Callable
-from contextlib import suppress
 from datetime import UTC, datetime
 
 from apscheduler.schedulers.asyncio import AsyncIOScheduler
@@ -31,6 +30,8 @@ class Jobs:
         self._send_digests = send_digests
         self._purge = purge
         self._scheduler = AsyncIOScheduler(timezone=UTC)
+        self._running = asyncio.Lock()
+        self._stopping = False
 
     def start(self) -> None:
         self._scheduler.add_job(
@@ -38,20 +39,26 @@ class Jobs:
         )
         self._scheduler.start()
 
-    def stop(self) -> None:
-        if self._scheduler.running:
-            self._scheduler.shutdown(wait=False)
+    async def stop(self) -> None:
+        """Let a job in progress finish. One that outlived the database would wait on it for ever."""
+        self._stopping = True
+        async with self._running:
+            if self._scheduler.running:
+                self._scheduler.shutdown(wait=False)
 
     async def run_due(self) -> None:
-        with suppress(asyncio.CancelledError):  # APScheduler would log a stop in mid-job as a failure.
+        async with self._running:
             await self._run("prune", DAY, self._prune)
-            self._purge()
+            if not self._stopping:
+                self._purge()
             await self._run("backup", DAY, lambda: asyncio.to_thread(backups.take, self._database.path))
             await self._run("expire", 0, lambda: asyncio.to_thread(backups.expire, self._database.path))
             await self._run("scrub", 0, self._database.scrub)
             await self._run("digest", WEEK, self._send_digests)
 
     async def _run(self, name: str, period: float, work: Callable[[], Awaitable[object]]) -> None:
+        if self._stopping:
+            return
         now = time.time()
         try:
             async with self._database.writing() as tx:

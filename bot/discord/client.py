@@ -55,9 +55,10 @@ class MienBot(discord.Client):
         self.jobs.start()
 
     async def close(self) -> None:
-        self.jobs.stop()
+        await self.jobs.stop()
         for task in self._tasks:
-            task.cancel()
+            if not task.cancelling():  # A second cancel, while a query is being cut short, hangs aiosqlite.
+                task.cancel()
         await asyncio.gather(*self._tasks, return_exceptions=True)
         await super().close()
 
