@@ -27,7 +27,7 @@ class Reranker:
     def best_first(
         self, candidates: Sequence[Candidate], brief: Brief, message: str, avoid: Sequence[str], keep: Sequence[str]
     ) -> Iterator[str]:
-        """Give the candidates that may be sent. Those that may contradict the persona come last."""
+        """Give the candidates that may be sent. Last come possible contradictions, and rewordings that barely are."""
         hateful = self._toxicity.hateful(message)
         doubtful: list[tuple[float, str]] = []
         for text in self._ordered(_fresh(candidates, brief, avoid), brief.emotion):
@@ -35,11 +35,11 @@ class Reranker:
                 continue
             if self._toxicity.toxic(text) or (hateful and self._toxicity.agrees(text, message)):
                 continue
-            contradiction = 0 if brief.rephrase else self._contradiction(text, brief)
-            if contradiction < CONTRADICTS:
+            doubt = float(repeats(text, [brief.rephrase])) if brief.rephrase else self._contradiction(text, brief)
+            if doubt < CONTRADICTS:
                 yield text
             else:
-                doubtful.append((contradiction, text))
+                doubtful.append((doubt, text))
         yield from (text for _, text in sorted(doubtful))
 
     def _ordered(self, likelihoods: dict[str, float], emotion: Emotion) -> list[str]:

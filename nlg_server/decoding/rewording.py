@@ -8,7 +8,7 @@ from nlg_server.meaning import Meaning
 from nlg_server.sentences import sentences
 
 MAX_CHARACTERS = 600
-CLOSE, FOLLOWS, CONTRADICTS = 0.3, 0.6, 0.5
+CLOSE, FOLLOWS, CONTRADICTS = 0.3, 0.5, 0.5
 # Numbers, codes, links and addresses: any run with a digit, an @, or a dot inside it; and numbers in words.
 _VALUE = re.compile(
     r"(?i)\d|@|\w\.\w|^(two|three|four|five|six|seven|eight|nine|ten|eleven|twelve|twenty|hundred|thousand|million)$"
@@ -28,9 +28,13 @@ def is_faithful(source: str, reworded: str, keep: Sequence[str], meaning: Meanin
         return False
     if meaning.closeness(source, [reworded])[0] < CLOSE:
         return False
-    # Each sentence of the source must follow from the rewording, which may add some feeling but deny nothing.
-    *forward, backward = meaning.infer([*((reworded, claim) for claim in sentences(source)), (source, reworded)])
-    return backward.contradiction < CONTRADICTS and all(each.entailment >= FOLLOWS for each in forward)
+    if any(name.casefold() not in source.casefold() for name in _names(reworded)):
+        return False
+    # All of the source must follow from the rewording. It may add a sentence of feeling, but no detail to a fact.
+    stated = [each for each in sentences(reworded) if _values(each) or any(value in each for value in required)]
+    pairs = [*((reworded, claim) for claim in sentences(source)), *((source, claim) for claim in stated)]
+    whole, *claims = meaning.infer([(source, reworded), *pairs])
+    return whole.contradiction < CONTRADICTS and all(each.entailment >= FOLLOWS for each in claims)
 
 
 def _values(text: str) -> list[str]:

@@ -74,6 +74,8 @@ def test_an_unfaithful_rewording_falls_back_to_the_plain_text(choose, unfaithful
         ("You see Dr. Patel at 7:30 pm.", "You'll be seeing Dr. Patel at 7:30 am."),
         ("We moved it from 1234 to 5678.", "It has been moved from 5678 to 1234."),
         ("You have two tickets.", "There are three tickets for you."),
+        ("Your coach to Leeds goes at 9:10.", "Your coach from York to Leeds leaves at 9:10."),
+        ("Your coach to Leeds goes at 9:10.", "Your coach to Leeds leaves at 9:10, with free meals on board."),
         ("What size would you like?", "Which drink can I get you?"),
     ],
 )
