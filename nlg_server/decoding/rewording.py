@@ -28,6 +28,9 @@ def is_faithful(source: str, reworded: str, keep: Sequence[str], meaning: Meanin
         return False
     if meaning.closeness(source, [reworded])[0] < CLOSE:
         return False
+    # NLI models hardly tell "your flight" from "my flight".
+    if _owned("your", source) & _owned("my|our", reworded) - _owned("my|our", source):
+        return False
     if any(name.casefold() not in source.casefold() for name in _names(reworded)):
         return False
     # All of the source must follow from the rewording. It may add a sentence of feeling, but no detail to a fact.
@@ -46,6 +49,10 @@ def _values(text: str) -> list[str]:
         if _VALUE.search(word)
     )
     return list(dict.fromkeys(values))
+
+
+def _owned(owner: str, text: str) -> set[str]:
+    return set(re.findall(rf"\b(?:{owner}) (\w+)", text.casefold()))
 
 
 def _names(text: str) -> list[str]:

@@ -76,6 +76,7 @@ def test_an_unfaithful_rewording_falls_back_to_the_plain_text(choose, unfaithful
         ("You have two tickets.", "There are three tickets for you."),
         ("Your coach to Leeds goes at 9:10.", "Your coach from York to Leeds leaves at 9:10."),
         ("Your coach to Leeds goes at 9:10.", "Your coach to Leeds leaves at 9:10, with free meals on board."),
+        ("Your coach to Leeds goes at 9:10.", "My coach to Leeds leaves at 9:10."),
         ("What size would you like?", "Which drink can I get you?"),
     ],
 )
