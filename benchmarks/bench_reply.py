@@ -36,11 +36,11 @@ def converse(client: httpx2.Client, turns_before: int) -> list[dict[str, float]]
         for role, text in [("user", MESSAGES[turn % len(MESSAGES)]), ("bot", "I see. Tell me more about that, please.")]
     ]
     timings = []
-    for seed, message in enumerate(["hello", *MESSAGES]):
+    for message in ["hello", *MESSAGES]:
         time.sleep(PAUSE)
         history = [*(history if turns_before else []), {"role": "user", "text": message}]
         started = time.perf_counter()
-        reply = client.post("/v1/reply", json={"persona": "Nell", "history": history, "seed": seed}).json()
+        reply = client.post("/v1/reply", json={"persona": "Nell", "history": history}).json()
         timings.append({**reply["timings_ms"], "http": 1000 * (time.perf_counter() - started)})
         history.append({"role": "bot", "text": reply["text"], "emotion": reply["emotion"]})
     return timings[1:]

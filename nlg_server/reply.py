@@ -61,7 +61,8 @@ class Replier:
             _intensity(request),
             request.decoder,
             request.rephrase,
-            abandoned or threading.Event(),
+            repeatable=request.seed is not None,
+            abandoned=abandoned or threading.Event(),
         )
         texts = self._best(request, brief, message, np.random.default_rng(rng.getrandbits(64)), clock)
         if not texts:

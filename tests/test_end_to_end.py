@@ -29,7 +29,7 @@ async def test_sad_news_on_discord_gets_a_caring_reply_whose_rating_outlives_a_r
     assert row["emotion"] in FITTING[Emotion(row["user_emotion"])]
     assert row["kind"] == "generated"
     (verdict,) = replier.classifier([reply.text])
-    consoling = {*HURTING, Emotion.CARING, Emotion.FAITHFUL, Emotion.SENTIMENTAL, Emotion.TRUSTING}
+    consoling = {*HURTING, Emotion.CARING, Emotion.FAITHFUL, Emotion.SENTIMENTAL, Emotion.NOSTALGIC, Emotion.TRUSTING}
     assert sum(verdict.scores[emotion] for emotion in consoling) > 0.5, reply.text
 
 

@@ -26,6 +26,7 @@ class Brief:
     intensity: float = 0
     decoder: str = "sample"
     rephrase: str | None = None
+    repeatable: bool = False
     abandoned: threading.Event = field(default_factory=threading.Event)
 
     def check_wanted(self) -> None:

@@ -51,7 +51,10 @@ class LocalGenerator:
         prompt = [*opening, *history, *chat.system(remind(brief.notes, brief.rephrase))]
         emotions = dict.fromkeys([brief.emotion, Emotion.NEUTRAL] if brief.intensity else [brief.emotion])
         prompts = [[*prompt, *chat.reply_head(emotion)] for emotion in emotions]
-        return _Stepper(self.forest.tree_for(prompt), prompts, chat.end, brief)
+        tree = self.forest.tree_for(prompt)
+        if brief.repeatable:  # What is cached changes the rounding, and that can change a sampled token.
+            tree.keep_only([])
+        return _Stepper(tree, prompts, chat.end, brief)
 
 
 class _Stepper:
