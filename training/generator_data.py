@@ -59,7 +59,7 @@ def restore(text: str) -> str:
     """Put back capitals, apostrophes and the last stop, and close up the spaces before punctuation."""
     text = re.sub(r"\s+([.,!?;:])", r"\1", " ".join(text.split()))
     text = re.sub(r"(?<=\w) (m|s|t|ve|ll|re|d)\b", r"'\1", text)
-    text = " ".join(each[0].upper() + each[1:] for each in sentences(re.sub(r"\bi\b", "I", text)))
+    text = re.sub(r"\bi\b|^\w|(?<=[.!?] )\w", lambda letter: letter[0].upper(), text)
     return text + "." if text[-1:].isalnum() else text
 
 

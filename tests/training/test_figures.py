@@ -26,6 +26,7 @@ def test_a_table_replaces_its_own_section_only():
     text = table([rate("Hits", [True, False])])
     assert "| Hits | 0.500 | 0.095 to 0.905 | 2 |" in text
     assert with_table(page, "a", text) == page.replace("old\n", text)
+    assert with_table(page.replace("old\n", ""), "a", text) == page.replace("old\n", text)
 
 
 def test_an_unknown_suite_is_named():

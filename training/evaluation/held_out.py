@@ -1,4 +1,4 @@
-"""The model-written evaluation sets. They were written apart from the training data, and nothing is tuned on them."""
+"""The model-written evaluation sets. They were written apart from the training data."""
 
 from functools import cache
 

@@ -45,4 +45,4 @@ def table(figures: Iterable[Figure]) -> str:
 
 
 def with_table(page: str, name: str, text: str) -> str:
-    return re.sub(rf"(?s)(?<=<!-- {name} -->\n).*?(?=<!-- end -->)", lambda _: text, page)
+    return re.sub(rf"(?s)(?<=<!-- {name} -->\n).*?(?=<!-- end -->)", lambda _: text, page, count=1)
