@@ -14,7 +14,8 @@ from nlg_server.weights.source import Base, Description
 from personas.emotion import FEELINGS
 from training.classifier_data import Example, epochs, sources
 from training.corpora import Corpora
-from training.lora import Recipe, digest, fit, load_base, with_adapter
+from training.loop import digest
+from training.lora import Recipe, fit, load_base, with_adapter
 
 RECIPE = Recipe(rank=32, alpha=64, learning_rate=6e-4, epochs=3)
 BATCH = 32

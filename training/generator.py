@@ -12,7 +12,8 @@ from transformers import AutoModelForCausalLM
 from nlg_server.generators.chatml import ChatML, introduce, remind
 from nlg_server.weights.source import Base, Description
 from training.errors import DataError
-from training.lora import Recipe, digest, fit, load_base, with_adapter
+from training.loop import digest
+from training.lora import Recipe, fit, load_base, with_adapter
 from training.records import Dialogue
 
 RECIPE = Recipe(rank=8, alpha=16, learning_rate=6e-4, epochs=1)

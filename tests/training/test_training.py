@@ -17,7 +17,7 @@ from nlg_server.generators.local import LocalGenerator
 from nlg_server.weights.source import ADAPTER, Source
 from personas.emotion import Emotion
 from tests.support.corpora import small_corpora
-from training import classifier, generator, lora
+from training import classifier, generator, loop, lora
 from training.classifier_data import sources
 from training.corpora import Corpora
 from training.generator_data import mix
@@ -72,7 +72,7 @@ def test_a_killed_run_resumes_to_the_same_weights(llama, tmp_path, monkeypatch):
             raise KeyboardInterrupt
         return losses[-1]
 
-    monkeypatch.setattr(lora, "CHECKPOINT_SECONDS", 0)
+    monkeypatch.setattr(loop, "CHECKPOINT_SECONDS", 0)
     monkeypatch.setattr(generator, "reply_loss", dying)
     assert train("cut").exit_code != 0
     assert "Resuming at step 3" in train("cut").output
