@@ -17,6 +17,9 @@ Model = Annotated[
     str, option("model", "A shipped name, a folder made by `mien train`, or an OpenAI-compatible server's address.")
 ]
 Device = Annotated[str, option("device", "auto, cpu, cuda or cuda:N.")]
+LexiconFile = Annotated[
+    Path | None, option("lexicon", "The words' affect, as a CSV file like Warriner's. By default, Mien's own.")
+]
 Domain = Annotated[Path | None, option("domain", "A Rasa domain file, project folder or trained model archive.")]
 Deadline = Annotated[
     float, option("deadline", "Seconds that Rasa waits for a model before it gets the plain text.", min=0, max=50)

@@ -45,6 +45,7 @@ def load_models(settings: Settings, model: str, device: str) -> "Replier":
         model,
         device,
         classifier=settings.classifier,
+        lexicon=settings.lexicon,
         personas=settings.personas,
         crisis_contacts=settings.crisis_contacts,
         remote_model=settings.remote_model,

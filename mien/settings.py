@@ -17,6 +17,7 @@ class Settings(BaseSettings):
     home: Path = Field(default_factory=lambda: user_data_path("mien", appauthor=False))
     token: str | None = None
     classifier: str = "classifier"
+    lexicon: Path | None = None
     crisis_contacts: str | None = None
     remote_model: str | None = None
     remote_key: str | None = None
@@ -35,10 +36,10 @@ class Settings(BaseSettings):
         return self.home / "personas"
 
 
-def load_settings() -> Settings:
-    """Read the environment."""
+def load_settings(lexicon: Path | None = None) -> Settings:
+    """Read the environment. A `--lexicon` that was given takes its variable's place."""
     try:
-        return Settings()
+        return Settings(lexicon=lexicon) if lexicon else Settings()
     except ValidationError as error:
         cause = error.errors()[0]
         raise UsageError(f"MIEN_{str(cause['loc'][0]).upper()}: {cause['msg']}.") from None

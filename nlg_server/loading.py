@@ -2,6 +2,7 @@
 
 from pathlib import Path
 
+from nlg_server.affect.lexicon import Lexicon, load_lexicon
 from nlg_server.decoding.rerank import Reranker
 from nlg_server.emotion.classifier import Classifier
 from nlg_server.engines.device import open_engine
@@ -23,6 +24,7 @@ def load_replier(
     device: str = "auto",
     *,
     classifier: str = "classifier",
+    lexicon: Path | None = None,
     personas: Path | None = None,
     crisis_contacts: str | None = None,
     remote_model: str | None = None,
@@ -31,7 +33,7 @@ def load_replier(
     """Load every model, downloading and converting those that this machine hasn't seen."""
     engine = open_engine(device)
     # The generator goes first: its conversion takes the most memory, and its name is the likeliest to be wrong.
-    generator = open_generator(engine, model, remote_model, remote_key)
+    generator = open_generator(engine, model, remote_model, remote_key, load_lexicon(lexicon))
     reader = Classifier(engine, Source.trained(classifier, "classify"))
     meaning = Meaning(Encoder(engine, EMBEDDER), Encoder(engine, NLI, max_tokens=256))
     reranker = Reranker(reader, meaning, Toxicity(Encoder(engine, TOXICITY), meaning))
@@ -39,11 +41,15 @@ def load_replier(
 
 
 def open_generator(
-    engine: Engine, model: str, remote_model: str | None = None, remote_key: str | None = None
+    engine: Engine,
+    model: str,
+    remote_model: str | None = None,
+    remote_key: str | None = None,
+    lexicon: Lexicon | None = None,
 ) -> Generator:
     """Open what `--model` names."""
     if model.lower().startswith(("http://", "https://")):
         from nlg_server.generators.remote import RemoteGenerator
 
         return RemoteGenerator(model, remote_model, remote_key)
-    return LocalGenerator(engine, Source.trained(model, "generate"))
+    return LocalGenerator(engine, Source.trained(model, "generate"), lexicon)

@@ -4,7 +4,7 @@ import csv
 from dataclasses import dataclass
 from pathlib import Path
 
-from training.records import Empathetic, Message, PersonaChat, read_lines, read_records
+from training.records import Empathetic, Message, Pair, PersonaChat, read_lines, read_records
 
 GOEMOTIONS_NEUTRAL = 27
 # Approval, confusion, curiosity, disapproval and realisation: neither neutral nor any of our 32.
@@ -22,6 +22,15 @@ class Corpora:
 
     def personachat(self, split: str) -> list[PersonaChat]:
         return read_records(self.folder / "personachat" / f"{split}.jsonl", PersonaChat)
+
+    def cornell(self) -> list[Pair]:
+        """Give every pair, film by film. The corpus has no splits."""
+        return read_records(self.folder / "cornell" / "pairs.jsonl", Pair)
+
+    @property
+    def warriner(self) -> Path:
+        """Warriner's lexicon, for `load_lexicon`."""
+        return self.folder / "warriner" / "Ratings_Warriner_et_al.csv"
 
     def goemotions(self, split: str) -> tuple[list[str], list[str]]:
         """Give the plainly neutral comments, and the plainly emotional ones."""

@@ -54,6 +54,13 @@ class PersonaChat(BaseModel):
     utterances: list[str]
 
 
+class Pair(BaseModel):
+    """Two successive lines of a film, from the Cornell corpus."""
+
+    prompt: str
+    response: str
+
+
 def read_lines(path: Path) -> list[str]:
     """Read a text file of a data set."""
     try:

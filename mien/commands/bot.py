@@ -7,7 +7,7 @@ from typing import Annotated
 
 import typer
 
-from mien.options import Device, Model, Server, option
+from mien.options import Device, LexiconFile, Model, Server, option
 
 
 def bot(
@@ -27,6 +27,7 @@ def bot(
     server: Server = None,
     model: Model = "default",
     device: Device = "auto",
+    lexicon: LexiconFile = None,
 ) -> None:
     """Run the Discord bot, with the token in DISCORD_TOKEN."""
     import asyncio
@@ -47,7 +48,7 @@ def bot(
     if rasa_url and rasa_project:
         raise UsageError("Give either --rasa-url or --rasa-project.")
     rasa_url = rasa_url and str(server_url(rasa_url))
-    settings = load_settings()
+    settings = load_settings(lexicon)
     library = Library(settings.personas)
     dm_persona = library.get(persona or DEFAULT_PERSONA).name
     options = BotOptions(dm_persona, ignore_dms, keep_days, privacy_url, burst_wait, parallel)

@@ -5,7 +5,7 @@ import sys
 from contextlib import AsyncExitStack, ExitStack, suppress
 from typing import TYPE_CHECKING, Annotated
 
-from mien.options import Device, Model, Server, option
+from mien.options import Device, LexiconFile, Model, Server, option
 
 if TYPE_CHECKING:
     from asyncio import Runner
@@ -20,6 +20,7 @@ def chat(
     server: Server = None,
     model: Model = "default",
     device: Device = "auto",
+    lexicon: LexiconFile = None,
 ) -> None:
     """Chat with a persona in the terminal, or on piped lines."""
     import asyncio
@@ -34,7 +35,7 @@ def chat(
     from nlg_server.schema import read_emotion
     from personas.library import DEFAULT_PERSONA, Library
 
-    settings = load_settings()
+    settings = load_settings(lexicon)
     library = Library(settings.personas)
     character = library.resolve(persona or DEFAULT_PERSONA)
     voice = ChannelSettings(emotion=read_emotion(emotion), intensity=intensity)

@@ -5,6 +5,8 @@ from typing import Any, NamedTuple, Protocol
 
 import numpy as np
 
+from nlg_server.affect.lexicon import Lexicon
+
 
 class Step(NamedTuple):
     """Where each row stands: the model's state, and the log-probabilities of its next token.
@@ -21,6 +23,10 @@ class Stepper(Protocol):
     """A model, given one prompt."""
 
     end: int
+    lexicon: Lexicon
+
+    def spell(self, tokens: Sequence[int]) -> str:
+        """Give the text of some tokens. The affective decoders look its words up in the lexicon."""
 
     def start(self) -> Step:
         """Give the one row before the first token."""

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from nlg_server.affect.lexicon import Lexicon, load_lexicon
 from nlg_server.decoding.decoders import DECODERS
 from nlg_server.decoding.guidance import guide
 from nlg_server.decoding.steps import Step
@@ -25,7 +26,8 @@ class LocalGenerator:
     decoders = tuple(DECODERS)
     takes_intensity = True
 
-    def __init__(self, engine: Engine, source: Source) -> None:
+    def __init__(self, engine: Engine, source: Source, lexicon: Lexicon | None = None) -> None:
+        self.lexicon = lexicon or load_lexicon()
         self.name = f"{source.name}-{source.digest()}"
         self.chat = ChatML(source.base.fetch())
         self.forest = Forest(engine.decoder(source), CACHED_CONVERSATIONS)
@@ -54,14 +56,15 @@ class LocalGenerator:
         tree = self.forest.tree_for(prompt)
         if brief.repeatable:  # What is cached changes the rounding, and that can change a sampled token.
             tree.keep_only([])
-        return _Stepper(tree, prompts, chat.end, brief)
+        return _Stepper(tree, prompts, chat, self.lexicon, brief)
 
 
 class _Stepper:
     """A row's state is its node under each prompt: the one with the emotion and, for guidance, the one without."""
 
-    def __init__(self, tree: TokenTree, prompts: list[list[int]], end: int, brief: Brief) -> None:
-        self._tree, self._prompts, self.end, self._brief = tree, prompts, end, brief
+    def __init__(self, tree: TokenTree, prompts: list[list[int]], chat: ChatML, lexicon: Lexicon, brief: Brief) -> None:
+        self._tree, self._prompts, self._brief = tree, prompts, brief
+        self.end, self.spell, self.lexicon = chat.end, chat.decode, lexicon
 
     def start(self) -> Step:
         return self._grow([(ROOT, prompt) for prompt in self._prompts])

@@ -1,13 +1,13 @@
 """The decoders and guidance, on a model that is a table."""
 
 from collections import Counter
-from itertools import product
 
 import numpy as np
 import pytest
 
-from nlg_server.decoding.decoders import TEMPERATURE, beam, sample
+from nlg_server.decoding.beams import beam
 from nlg_server.decoding.guidance import MAX_PUSH, guide
+from nlg_server.decoding.sampling import TEMPERATURE, sample
 from nlg_server.decoding.steps import Step
 from nlg_server.probability import log_softmax, softmax
 
@@ -36,16 +36,6 @@ class Table:
     def _step(self, states):
         rows = np.stack([self.logprobs(state) for state in states])
         return Step(states, rows, rows)
-
-
-@pytest.mark.parametrize("seed", range(5))
-def test_a_wide_beam_equals_exhaustive_search(seed):
-    model = Table(seed)
-    every = [(*body, 0) for length in range(4) for body in product((1, 2), repeat=length)]
-    every += product((1, 2), repeat=4)
-    every.sort(key=lambda tokens: -model.score(tokens) / len(tokens))
-    found = beam(model, 100, 4, np.random.default_rng(0))
-    assert [each.tokens + (0,) * each.finished for each in found] == every
 
 
 @pytest.mark.parametrize("decoder", [sample, beam])

@@ -1,0 +1,1 @@
+"""The affect of words: valence, arousal and dominance."""
