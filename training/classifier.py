@@ -1,6 +1,7 @@
 """Training the classifier: BERT with a LoRA adapter, for the 32 emotions, the neutral gate and the guards."""
 
 import random
+from collections.abc import Sequence
 from dataclasses import asdict
 from pathlib import Path
 
@@ -9,7 +10,7 @@ from tokenizers import Tokenizer
 from torch.nn.functional import binary_cross_entropy_with_logits, cross_entropy
 from transformers import AutoModelForSequenceClassification
 
-from nlg_server.emotion.labels import HEADS, LABELS, MAX_TOKENS
+from nlg_server.emotion.labels import LABELS, MAX_TOKENS
 from nlg_server.weights.source import Base, Description
 from personas.emotion import FEELINGS
 from training.classifier_data import Example, epochs, sources
@@ -25,8 +26,19 @@ UNKNOWN = -100
 
 def train_classifier(corpora: Corpora, base: Base, folder: Path, device: str, recipe: Recipe = RECIPE) -> None:
     """Train, and write the model's folder."""
+    fit_classifier(sources(corpora), LABELS, base, folder, device, recipe)
+
+
+def fit_classifier(
+    data: dict[str, tuple[list[Example], float]],
+    labels: Sequence[str],
+    base: Base,
+    folder: Path,
+    device: str,
+    recipe: Recipe,
+) -> None:
+    """Train on weighted sources. The labels are the 32 emotions, and then any of the yes-or-no heads."""
     rng = random.Random(recipe.seed)
-    data = sources(corpora)
     files = base.fetch()
     tokenizer = Tokenizer.from_file(str(files / "tokenizer.json"))
     tokenizer.enable_truncation(MAX_TOKENS)
@@ -35,19 +47,20 @@ def train_classifier(corpora: Corpora, base: Base, folder: Path, device: str, re
 
     torch.manual_seed(recipe.seed)
     model = load_base(
-        AutoModelForSequenceClassification, files, num_labels=len(LABELS), attention_probs_dropout_prob=0.0
+        AutoModelForSequenceClassification, files, num_labels=len(labels), attention_probs_dropout_prob=0.0
     )
     model = with_adapter(model, recipe, "SEQ_CLS").to(device)
+    heads = labels[len(FEELINGS) :]
 
     def loss_of(batch: list[Example]) -> torch.Tensor:
         encoded = tokenizer.encode_batch([each.text for each in batch])
         ids, mask = torch.tensor([[each.ids for each in encoded], [each.attention_mask for each in encoded]]).to(device)
-        return _loss(model(input_ids=ids, attention_mask=mask).logits.float().cpu(), batch)
+        return _loss(model(input_ids=ids, attention_mask=mask).logits.float().cpu(), batch, heads)
 
     description = Description(
         task="classify",
         base=base,
-        labels=list(LABELS),
+        labels=list(labels),
         settings={**asdict(recipe), "batch": BATCH, "label_smoothing": LABEL_SMOOTHING},
         data={name: digest(examples) for name, (examples, _) in data.items()},
     )
@@ -61,13 +74,13 @@ def _batches(examples: list[Example], tokenizer: Tokenizer, rng: random.Random) 
     return rng.sample(batches, len(batches))
 
 
-def _loss(logits: torch.Tensor, batch: list[Example]) -> torch.Tensor:
-    feelings, heads = logits.split([len(FEELINGS), len(HEADS)], dim=1)
+def _loss(logits: torch.Tensor, batch: list[Example], heads: Sequence[str]) -> torch.Tensor:
+    feelings, yeses = logits.split([len(FEELINGS), len(heads)], dim=1)
     emotions = torch.tensor([FEELINGS.index(each.emotion) if each.emotion else UNKNOWN for each in batch])
-    answers = [[getattr(each, head) for head in HEADS] for each in batch]
-    known = torch.tensor([[answer is not None for answer in row] for row in answers])
+    answers = [[getattr(each, head) for head in heads] for each in batch]
+    known = torch.tensor([[answer is not None for answer in row] for row in answers], dtype=torch.bool)
     truth = torch.tensor([[float(bool(answer)) for answer in row] for row in answers])
     emotion_loss = cross_entropy(
         feelings, emotions, ignore_index=UNKNOWN, label_smoothing=LABEL_SMOOTHING, reduction="sum"
     )
-    return (emotion_loss + binary_cross_entropy_with_logits(heads[known], truth[known], reduction="sum")) / len(batch)
+    return (emotion_loss + binary_cross_entropy_with_logits(yeses[known], truth[known], reduction="sum")) / len(batch)

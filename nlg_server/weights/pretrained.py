@@ -3,6 +3,7 @@
 from nlg_server.weights.source import Base, Source
 
 BERT = Base(name="google-bert/bert-base-uncased", revision="86b5e0934494bd15c9632b12f734a8a67f723594")
+ROBERTA = Base(name="FacebookAI/roberta-base", revision="e2da8e2f811d1448a5b465c236feacd80ffbac7b")
 SMOLLM = Base(name="HuggingFaceTB/SmolLM2-1.7B-Instruct", revision="31b70e2e869a7173562077fd711b654946d38674")
 
 NLI = Source(

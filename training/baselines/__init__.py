@@ -1,0 +1,1 @@
+"""The five emotion classifiers of Table II in Firdaus et al."""

@@ -1,0 +1,29 @@
+"""Table II's pretrained classifiers: BERT and RoBERTa, each with a LoRA adapter."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+
+from nlg_server.emotion.labels import MAX_TOKENS
+from nlg_server.engines.device import open_engine
+from nlg_server.engines.encoder import Encoder
+from nlg_server.weights.pretrained import BERT, ROBERTA
+from nlg_server.weights.source import Source
+from personas.emotion import FEELINGS
+from training.classifier import RECIPE, fit_classifier
+from training.classifier_data import example
+from training.records import Empathetic
+
+BASES = {"bert": BERT, "roberta": ROBERTA}
+
+
+def train(name: str, conversations: Sequence[Empathetic], folder: Path, device: str, epochs: int, seed: int) -> None:
+    """Train as Mien's own classifier is trained, but on the situations alone."""
+    data = {"empathetic situations": ([example(each.situation, each.emotion) for each in conversations], 1.0)}
+    fit_classifier(data, [*map(str, FEELINGS)], BASES[name], folder, device, replace(RECIPE, epochs=epochs, seed=seed))
+
+
+def logits(folder: Path, texts: Sequence[str], device: str) -> np.ndarray:
+    return Encoder(open_engine(device), Source.trained(folder, "classify"), MAX_TOKENS)(texts)
