@@ -8,7 +8,7 @@ import typer
 
 from bot.errors import BotError
 from db.errors import DatabaseError
-from mien.commands import bot, chat, persona, rasa, ratings, serve, train
+from mien.commands import bot, chat, data, evaluate, persona, rasa, ratings, serve, train
 from mien.errors import UsageError
 from nlg_server.errors import SetupError
 from personas.errors import PersonaError
@@ -31,9 +31,9 @@ app.command()(serve.serve)
 app.add_typer(persona.app, name="persona")
 app.add_typer(rasa.app, name="rasa")
 app.add_typer(ratings.app, name="ratings")
-app.command()(train.data)
+app.command()(data.data)
 app.add_typer(train.app, name="train")
-app.command("eval")(train.evaluate)
+app.command("eval")(evaluate.evaluate)
 
 
 @app.callback()

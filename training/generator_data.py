@@ -11,6 +11,7 @@ from typing import TypeVar
 from nlg_server.decoding.tidy import words
 from nlg_server.emotion.classifier import Classifier
 from nlg_server.sentences import sentences
+from nlg_server.seq2seq.words import restore
 from personas.persona import Persona
 from training.corpora import Corpora
 from training.records import Dialogue, Empathetic, Line, PersonaChat, written_dialogues
@@ -53,14 +54,6 @@ def labelled(dialogue: Dialogue, classifier: Classifier) -> Dialogue:
         for turn in dialogue.turns
     ]
     return Dialogue(persona=dialogue.persona, turns=turns)
-
-
-def restore(text: str) -> str:
-    """Put back capitals, apostrophes and the last stop, and close up the spaces before punctuation."""
-    text = re.sub(r"\s+([.,!?;:])", r"\1", " ".join(text.split()))
-    text = re.sub(r"(?<=\w) (m|s|t|ve|ll|re|d)\b", r"'\1", text)
-    text = re.sub(r"\bi\b|^\w|(?<=[.!?] )\w", lambda letter: letter[0].upper(), text)
-    return text + "." if text[-1:].isalnum() else text
 
 
 def _dialogue(persona: Persona, utterances: Sequence[str]) -> Dialogue:

@@ -2,6 +2,7 @@
 
 import gc
 import hashlib
+import json
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Literal
@@ -17,6 +18,20 @@ ADAPTER = "adapter_model.safetensors"
 FILES = ["config.json", "tokenizer.json", "model*.safetensors", "model.safetensors.index.json"]
 
 Task = Literal["generate", "classify", "embed"]
+
+
+def model_folder(model: str | Path) -> Path:
+    """Give the folder of a shipped model's name, or of a path."""
+    shipped = {path.parent.name: path.parent for path in SHIPPED.glob(f"*/{DESCRIPTION}")}
+    return shipped.get(str(model), Path(model).expanduser().absolute())
+
+
+def is_seq2seq(folder: Path) -> bool:
+    """Tell a whole network of ours from an adapter."""
+    try:
+        return json.loads((folder / DESCRIPTION).read_bytes())["task"] == "seq2seq"
+    except (OSError, ValueError, LookupError, TypeError):
+        return False
 
 
 class Base(BaseModel, frozen=True):
@@ -84,14 +99,16 @@ class Source:
     @classmethod
     def trained(cls, model: str | Path, task: Task) -> "Source":
         """Find a shipped model by name, or a folder made by `mien train`."""
-        shipped = {path.parent.name: path.parent for path in SHIPPED.glob(f"*/{DESCRIPTION}")}
-        folder = shipped.get(str(model), Path(model).expanduser().absolute())
+        folder = model_folder(model)
+        if is_seq2seq(folder):
+            raise SetupError(f"The model at {model} is a seq2seq network. Give an adapter that can {task}.")
         try:
             description = Description.model_validate_json((folder / DESCRIPTION).read_bytes())
             (folder / ADAPTER).stat()
         except OSError:
             raise SetupError(
-                f"No model at {model}. Give `default`, a folder made by `mien train`, or a server's http:// address."
+                f"No model at {model}. Give `default`, `seq2seq`, a folder made by `mien train`, "
+                "or a server's http:// address."
             ) from None
         except ValidationError:
             raise SetupError(f"{folder / DESCRIPTION} is damaged or from a newer release. Upgrade Mien.") from None

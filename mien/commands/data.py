@@ -1,0 +1,23 @@
+"""`mien data`."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from mien.commands.training_options import Data, corpora_in
+from mien.options import option
+
+
+def data(
+    data: Data = None,
+    source: Annotated[
+        Path | None, option("source", "A folder with the publishers' files, to use in place of downloads.", exists=True)
+    ] = None,
+) -> None:
+    """Fetch the public data sets."""
+    from training.download import prepare
+
+    folder = corpora_in(data).folder
+    prepare(folder, source)
+    typer.echo(f"The data sets are in {folder}")

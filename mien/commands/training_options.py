@@ -1,0 +1,24 @@
+"""What `mien data`, `mien train` and `mien eval` share."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+from mien.options import option
+
+if TYPE_CHECKING:
+    from training.corpora import Corpora
+
+Data = Annotated[Path | None, option("data", "The folder of the public data sets. By default, one in the cache.")]
+Out = Annotated[Path, option("out", "The folder to write. A run that was cut short resumes from it.", file_okay=False)]
+Dialogues = Annotated[
+    list[Path] | None, option("dialogues", "Your own JSON Lines file, to train on in place of Mien's data.")
+]
+Epochs = Annotated[int | None, option("epochs", "Passes over the data.", min=1)]
+Seed = Annotated[int, option("seed", "The random seed.", min=0, max=2**32)]
+
+
+def corpora_in(folder: Path | None) -> "Corpora":
+    from nlg_server.cache import cache_folder
+    from training.corpora import Corpora
+
+    return Corpora(folder or cache_folder() / "data")

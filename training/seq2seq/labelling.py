@@ -1,0 +1,47 @@
+"""Labelling replies with the emotion classifier. A whole corpus takes minutes, so its labels are cached."""
+
+from collections.abc import Sequence
+from functools import cached_property
+from typing import NamedTuple
+
+import msgspec
+
+from nlg_server.cache import cache_folder
+from nlg_server.emotion.classifier import Classifier
+from nlg_server.engines.device import open_engine
+from nlg_server.weights.source import Source
+from personas.emotion import Emotion
+from training.loop import digest
+
+
+class Label(NamedTuple):
+    """The likeliest of the 32 emotions, which is the paper's label, and whether the text is neutral even so."""
+
+    emotion: Emotion
+    neutral: bool = False
+
+
+class Labeller:
+    """Loads the classifier only for texts that it hasn't labelled before."""
+
+    def __init__(self, source: Source, device: str) -> None:
+        self._source, self._device = source, device
+        self.name = f"{source.name}-{source.digest()}"
+
+    def __call__(self, texts: Sequence[str]) -> list[Label]:
+        return [
+            Label(max(verdict.scores, key=verdict.scores.__getitem__), verdict.reading.label is Emotion.NEUTRAL)
+            for verdict in (self._classifier(texts) if texts else [])
+        ]
+
+    def cached(self, texts: Sequence[str]) -> list[Label]:
+        path = cache_folder() / f"labels-{self._source.digest()}-{digest(texts)[:16]}.json"
+        if not path.exists():
+            partial = path.with_suffix(".partial")
+            partial.write_bytes(msgspec.json.encode(self(texts)))
+            partial.replace(path)
+        return msgspec.json.decode(path.read_bytes(), type=list[Label])
+
+    @cached_property
+    def _classifier(self) -> Classifier:
+        return Classifier(open_engine(self._device), self._source)
