@@ -4,20 +4,31 @@ import ipaddress
 import socket
 import threading
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 
 import uvicorn
 from starlette.types import ASGIApp
 
 from mien.errors import UsageError
 
+STOP_SECONDS = 60  # How long requests in flight may still take. Rasa waits no longer.
+
 
 @contextmanager
 def listening(app: ASGIApp, host: str = "127.0.0.1", port: int = 0, *, protected: bool = False) -> Iterator[str]:
     """Serve the application and give its address. Only one that a token protects may leave loopback."""
     with _bind(host, port, protected) as listener:
-        # An access log would hold the tokens that Rasa sends in the query string.
-        config = uvicorn.Config(app, access_log=False, log_config=None, lifespan="off", timeout_graceful_shutdown=10)
+        config = uvicorn.Config(
+            app,
+            access_log=False,  # It would hold the tokens that Rasa sends in the query string.
+            log_config=None,
+            lifespan="off",
+            timeout_graceful_shutdown=STOP_SECONDS,
+            # Otherwise these change with what else is installed, such as Ray.
+            loop="asyncio",
+            http="h11",
+            ws="none",
+        )
         server = uvicorn.Server(config)
         thread = threading.Thread(target=server.run, args=([listener],), name="http", daemon=True)
         address = f"http://{f'[{host}]' if ':' in host else host}:{listener.getsockname()[1]}"
@@ -45,5 +56,6 @@ def _bind(host: str, port: int, protected: bool) -> socket.socket:
 def wait_for_interrupt() -> None:
     """Block until Ctrl+C or SIGTERM. Windows can't interrupt a wait that has no time limit."""
     never = threading.Event()
-    while not never.wait(1):
-        pass
+    with suppress(KeyboardInterrupt):
+        while not never.wait(1):
+            pass

@@ -1,13 +1,15 @@
 """Starting the NLG server."""
 
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, closing, contextmanager
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from mien.listen import listening
 from mien.settings import Settings
 from nlg_server.api.app import create_app
+from nlg_server.api.backend import Backend
 from nlg_server.api.service import Service
 from nlg_server.rasa.domain import Domain
 from nlg_server.rasa.responder import DEADLINE, Responder
@@ -28,11 +30,23 @@ def running_server(
     deadline: float = DEADLINE,
     host: str = "127.0.0.1",
     port: int = 0,
+    replicas: int | None = None,
+    ray_address: str | None = None,
 ) -> Iterator[str]:
     """Run the server in this process, and give its address once the models are warm. It listens while they load."""
-    service = Service(lambda: load_models(settings, model, device))
-    rasa = rasa_router(Responder(service, Domain(domain), Library(settings.personas), deadline))
-    with listening(create_app(service, rasa, settings.token), host, port, protected=bool(settings.token)) as address:
+    library = Library(settings.personas)
+    load = partial(load_models, settings.model_copy(update={"token": None}), model, device)  # Replicas need no token.
+    with ExitStack() as stack:
+        service: Backend
+        if replicas:
+            from nlg_server.replicas.pool import Replicas
+
+            gpus = device.strip().lower() != "cpu"
+            service = stack.enter_context(closing(Replicas(load, library, replicas, ray_address, gpus=gpus)))
+        else:
+            service = Service(load)
+        app = create_app(service, rasa_router(Responder(service, Domain(domain), library, deadline)), settings.token)
+        address = stack.enter_context(listening(app, host, port, protected=bool(settings.token)))
         service.load()
         yield address
 

@@ -1,5 +1,7 @@
 """What goes wrong in the server. Each message is one line that says what to do."""
 
+import traceback
+
 
 class SetupError(Exception):
     """The server, a model or Rasa can't be started."""
@@ -11,3 +13,14 @@ class RequestError(ValueError):
 
 class Unavailable(Exception):
     """The models are loading, overloaded or out of reach; the same request may work shortly."""
+
+
+class ReplicaError(Exception):
+    """A bug in another process. The message is its `trace`."""
+
+
+def trace(error: BaseException) -> str:
+    """Describe a bug for the log by its place and type. Its message is left out, since that may quote a user."""
+    if isinstance(error, ReplicaError):
+        return str(error)
+    return "".join(traceback.format_tb(error.__traceback__)) + type(error).__name__

@@ -9,6 +9,42 @@ if TYPE_CHECKING:
     from nlg_server.reply import Replier
 
 
+def pytest_addoption(parser):
+    parser.addoption("--postgres", action="store_true", help="Use PostgreSQL wherever a test takes either database.")
+
+
+@pytest.fixture(scope="session")
+def postgres():
+    from tests.support.postgres import programs, running_postgres
+
+    if not programs():
+        pytest.skip("PostgreSQL isn't installed.")
+    with running_postgres() as server:
+        yield server
+
+
+@pytest.fixture
+def database_url(request) -> str:
+    """MIEN_DATABASE_URL: empty for SQLite, unless `tests.support.databases.on_both` or --postgres says otherwise."""
+    kind = getattr(request, "param", "postgres" if request.config.getoption("postgres") else "sqlite")
+    return request.getfixturevalue("postgres").prepared() if kind == "postgres" else ""
+
+
+@pytest.fixture
+def store(tmp_path, database_url):
+    from db.opening import locate
+
+    return locate(tmp_path, database_url)
+
+
+@pytest.fixture
+async def database(store):
+    from db.opening import open_database
+
+    async with open_database(store) as database:
+        yield database
+
+
 @pytest.fixture(scope="session")
 def llama(tmp_path_factory):
     from tests.support.tiny import tiny_llama
@@ -30,6 +66,14 @@ def replier() -> "Replier":
     from nlg_server.loading import load_replier
 
     return load_replier()
+
+
+@pytest.fixture(scope="session")
+def small_models() -> None:
+    """Have all the shipped models but the generator downloaded and converted for the CPU."""
+    from nlg_server.loading import load_replier
+
+    load_replier("http://127.0.0.1:1", "cpu", remote_model="never called")
 
 
 @pytest.fixture(scope="session")

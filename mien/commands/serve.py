@@ -1,10 +1,13 @@
 """`mien serve`."""
 
+import logging
 from typing import Annotated
 
 import typer
 
 from mien.options import Deadline, Device, Domain, LexiconFile, Model, option
+
+log = logging.getLogger("nlg_server")
 
 
 def serve(
@@ -15,6 +18,12 @@ def serve(
     lexicon: LexiconFile = None,
     domain: Domain = None,
     deadline: Deadline = 5,
+    replicas: Annotated[
+        int | None, option("replicas", "Run this many copies of the models on Ray Serve.", min=1, max=1000)
+    ] = None,
+    ray_address: Annotated[
+        str | None, option("ray-address", "Put the replicas on the Ray cluster whose head is at this HOST:PORT.")
+    ] = None,
 ) -> None:
     """Run the NLG server."""
     from mien.listen import wait_for_interrupt
@@ -22,6 +31,18 @@ def serve(
     from mien.settings import load_settings
 
     settings = load_settings(lexicon)
-    with running_server(settings, model, device, domain=domain, deadline=deadline, host=host, port=port) as address:
+    log.setLevel(logging.INFO)
+    with running_server(
+        settings,
+        model,
+        device,
+        domain=domain,
+        deadline=deadline,
+        host=host,
+        port=port,
+        replicas=replicas or (1 if ray_address else None),
+        ray_address=ray_address,
+    ) as address:
         typer.echo(f"Ready at {address}")
         wait_for_interrupt()
+        log.info("Stopping, once the requests in flight are answered. Press Ctrl+C again to stop at once.")

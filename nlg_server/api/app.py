@@ -2,27 +2,38 @@
 
 import asyncio
 from collections.abc import Awaitable
-from typing import TypeVar
+from typing import Any, TypeVar
 
 from fastapi import APIRouter, FastAPI, Request, Response
 from fastapi.exceptions import RequestValidationError
-from fastapi.responses import JSONResponse
+from fastapi.responses import JSONResponse, PlainTextResponse
 from prometheus_client import CONTENT_TYPE_LATEST, generate_latest
+from pydantic import BaseModel
 
+from nlg_server.api.backend import Backend
 from nlg_server.api.gate import Gate
-from nlg_server.api.service import Service
+from nlg_server.api.observer import Observer
 from nlg_server.errors import RequestError, Unavailable
+from nlg_server.metrics import READY
 from nlg_server.schema import EmotionRequest, EmotionResults, Reply, ReplyRequest, Screening
 from personas.errors import PersonaError
 
 T = TypeVar("T")
 
 
-def create_app(service: Service, rasa: APIRouter | None = None, token: str | None = None) -> FastAPI:
-    """Build the application. Every error's `detail` is one line of text."""
+class Problem(BaseModel):
+    """Why a request failed, in one line."""
+
+    detail: str
+
+
+def create_app(service: Backend, rasa: APIRouter | None = None, token: str | None = None) -> FastAPI:
+    """Build the application."""
+    problems: dict[int | str, dict[str, Any]] = {status: {"model": Problem} for status in ("4XX", "5XX")}
     # FastAPI's own documentation pages load scripts from the internet.
-    app = FastAPI(title="Mien", docs_url=None, redoc_url=None)
+    app = FastAPI(title="Mien", docs_url=None, redoc_url=None, responses=problems)
     app.add_middleware(Gate, token=token)
+    app.add_middleware(Observer)
     app.add_exception_handler(RequestValidationError, _malformed)
     app.add_exception_handler(RequestError, _unservable)
     app.add_exception_handler(PersonaError, _unservable)
@@ -46,15 +57,16 @@ def create_app(service: Service, rasa: APIRouter | None = None, token: str | Non
         return EmotionResults(results=await service.read(body.texts))
 
     @app.get("/health")
-    async def health() -> dict[str, str]:
+    def health() -> dict[str, str]:
         """Answer 200 once the models are warm."""
         if not service.ready:
             raise Unavailable("The models are still loading.")
         return {"status": "ok"}
 
-    @app.get("/metrics")
-    async def metrics() -> Response:
+    @app.get("/metrics", response_class=PlainTextResponse)
+    def metrics() -> Response:
         """Report to Prometheus."""
+        READY.set(service.ready)
         return Response(generate_latest(), media_type=CONTENT_TYPE_LATEST)
 
     return app

@@ -8,8 +8,8 @@ from typing import Any
 
 from prometheus_client import Counter
 
-from nlg_server.api.service import Service
-from nlg_server.errors import RequestError, Unavailable
+from nlg_server.api.backend import Backend
+from nlg_server.errors import RequestError, Unavailable, trace
 from nlg_server.rasa import templates, voice
 from nlg_server.rasa.call import Call, mapping
 from nlg_server.rasa.domain import Domain
@@ -46,7 +46,7 @@ class Answer:
 class Responder:
     """Answers Rasa's calls."""
 
-    service: Service
+    service: Backend
     domain: Domain
     library: Library
     deadline: float = DEADLINE
@@ -108,8 +108,8 @@ class Responder:
             voice.warn_once(f"A reply took over {deadline:g} s, so the plain text was sent. See --deadline.")
         except (Unavailable, RequestError, PersonaError) as error:
             voice.warn_once(f"The plain text was sent. {error}")
-        except Exception:
-            log.exception("The generator failed, so the plain text was sent.")
+        except Exception as error:
+            log.error("The generator failed, so the plain text was sent.\n%s", trace(error))
         else:
             return reply if reply.text.strip() else None
         return None

@@ -23,7 +23,13 @@ log = logging.getLogger(__name__)
 
 def chosen(call: Call, marks: dict[str, Any], params: Mapping[str, str], library: Library) -> dict[str, Any]:
     """Give the persona and emotion of a response with this metadata, or None. The first usable value wins."""
-    sources = (marks, call.arguments or {}, call.metadata, call.slots, params)
+    sources = [
+        ("a response's metadata", marks),
+        ("an action's arguments", call.arguments or {}),
+        ("a message's metadata", call.metadata),
+        ("a slot", call.slots),
+        ("the endpoint's params", params),
+    ]
     # A client that calls the models itself has its own persona, which the library may not know.
     persona_sources = sources[:2] if call.keeps_history else sources
     return {
@@ -59,13 +65,11 @@ def _read_persona(value: Any, library: Library) -> Persona:
     return Persona.model_validate(value) if isinstance(value, dict) else library.get(str(value))
 
 
-def _first(key: str, sources: Iterable[Mapping[str, Any]], read: Callable[[Any], T]) -> T | None:
-    for source in sources:
+def _first(key: str, sources: Iterable[tuple[str, Mapping[str, Any]]], read: Callable[[Any], T]) -> T | None:
+    for place, source in sources:
         try:
             if source.get(key):
                 return read(source[key])
-        except PersonaError as error:
-            warn_once(f"Ignoring a choice of {key}. {error}")
-        except ValidationError as error:
-            warn_once(f"Ignoring a choice of {key}, which is invalid at {str(error.errors()[0]['loc'])[:80]}.")
+        except (PersonaError, ValidationError):  # Their messages quote the value, which a user may have typed.
+            warn_once(f"Ignoring the {key} in {place}, which is unknown or invalid.")
     return None

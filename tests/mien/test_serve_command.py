@@ -1,4 +1,4 @@
-"""`mien serve`, as a process: what can go wrong at the start is one line that says what to do."""
+"""`mien serve`, as a process: its start, its log and its stop."""
 
 import os
 import socket
@@ -9,6 +9,7 @@ import pytest
 from fastapi import FastAPI
 
 from mien.listen import listening
+from tests.support.serving import HELLO, SAID, held_generator, mien_serve
 
 
 def fails(*arguments, **variables):
@@ -47,6 +48,28 @@ def test_a_failed_download(tmp_path, hub):
         line = fails(HF_ENDPOINT=endpoint, HF_HUB_CACHE=str(tmp_path), XDG_CACHE_HOME=str(tmp_path))
     assert "Can't download HuggingFaceTB/SmolLM2-1.7B-Instruct" in line
     assert "run the command again" in line
+
+
+def test_a_token_that_no_client_could_send():
+    assert "MIEN_TOKEN" in fails(MIEN_TOKEN="sécret")
+
+
+@pytest.mark.shipped
+def test_requests_are_logged_and_counted_without_their_text_and_sigterm_lets_them_finish(small_models):
+    with held_generator() as generator, mien_serve("--model", generator.address, MIEN_TOKEN="s3cret\r") as served:
+        assert served.client.post("/v1/reply", json=HELLO).status_code == 401
+        served.client.params = {"token": "s3cret"}
+        assert served.client.post("/v1/reply", json=HELLO).json()["text"] == SAID
+        served.client.get("/marmalade")
+        served.client.post("/nlg", json={"response": "utter_chitchat", "tracker": {"slots": {"persona": "marmalade"}}})
+        metrics = served.client.get("/metrics").text
+        assert served.stop_during_a_reply(generator).json()["text"] == SAID
+        log = served.log.read_text()
+    assert {"mien_ready 1.0", "mien_http_requests_in_flight 0.0"} < set(metrics.splitlines())
+    for route, status in (("/v1/reply", 401), ("/v1/reply", 200), ("other", 404), ("/nlg", 200)):
+        assert f'mien_http_requests_total{{route="{route}",status="{status}"}} 1.0' in metrics
+        assert f"{route} {status} in " in log
+    assert not [secret for secret in ("marmalade", "s3cret", SAID) if secret in log + metrics]
 
 
 def test_no_telemetry_module_can_load():

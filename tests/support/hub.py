@@ -1,0 +1,85 @@
+"""A model hub on loopback with one tiny generator on it, and caches that lack only that generator."""
+
+import asyncio
+import hashlib
+import threading
+from contextlib import contextmanager
+from pathlib import Path
+
+from fastapi import FastAPI, Request, Response
+from fastapi.responses import StreamingResponse
+from huggingface_hub.constants import HF_HUB_CACHE
+from peft import LoraConfig, get_peft_model
+from transformers import AutoModelForCausalLM
+
+from mien.listen import listening
+from nlg_server.cache import cache_folder
+from nlg_server.weights.source import DESCRIPTION, Base, Description
+
+TINY = Base(name="tests/tiny", revision="a" * 40)
+
+
+class Hub:
+    """While `flowing` is clear, it sends half of the weights and stalls."""
+
+    def __init__(self, folder):
+        self.files = {path.name: path.read_bytes() for path in Path(folder).iterdir()}
+        self.flowing, self.stalled = threading.Event(), threading.Event()
+        self.flowing.set()
+        self.requests = []
+        self.address = None
+
+    def tree(self):
+        return [
+            {"type": "file", "path": name, "size": len(data), "oid": hashlib.sha1(data).hexdigest()}
+            for name, data in self.files.items()
+        ]
+
+    def file(self, name: str, request: Request):
+        data = self.files[name]
+        headers = {"ETag": hashlib.sha1(data).hexdigest(), "X-Repo-Commit": TINY.revision}
+        headers["Content-Length"] = str(len(data))
+        if request.method == "HEAD":
+            return Response(headers=headers)
+        return StreamingResponse(self._halves(name, data), headers=headers)
+
+    async def _halves(self, name, data):
+        yield data[: len(data) // 2]
+        while name.endswith(".safetensors") and not self.flowing.is_set():
+            self.stalled.set()
+            await asyncio.sleep(0.1)
+        yield data[len(data) // 2 :]
+
+
+@contextmanager
+def loopback_hub(folder):
+    hub, app = Hub(folder), FastAPI()
+    app.get(f"/api/models/{TINY.name}/tree/{TINY.revision}")(hub.tree)
+    app.api_route(f"/{TINY.name}/resolve/{TINY.revision}/{{name}}", methods=["GET", "HEAD"])(hub.file)
+
+    async def recorded(scope, receive, send):
+        hub.requests.append((scope["method"], scope["path"]))
+        await app(scope, receive, send)
+
+    with listening(recorded) as hub.address:
+        try:
+            yield hub
+        finally:
+            hub.flowing.set()
+
+
+def trained_folder(folder, weights, base=TINY):
+    """Write what `mien train` would for the model in `weights`, with a blank adapter."""
+    get_peft_model(AutoModelForCausalLM.from_pretrained(weights), LoraConfig(r=2)).save_pretrained(folder)
+    description = Description(task="generate", base=base, prompt_format="chatml-emotion-1")
+    (folder / DESCRIPTION).write_text(description.model_dump_json())
+    return str(folder)
+
+
+def borrowed_caches(folder):
+    """Give the variables of new caches that link to what the real ones hold, so that only new models are converted."""
+    for real, own in ((Path(HF_HUB_CACHE), folder / "hub"), (cache_folder() / "openvino", folder / "mien/openvino")):
+        own.mkdir(parents=True)
+        for entry in real.glob("[!.]*"):
+            (own / entry.name).symlink_to(entry)
+    return {"HF_HUB_CACHE": str(folder / "hub"), "XDG_CACHE_HOME": str(folder)}
