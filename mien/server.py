@@ -59,6 +59,7 @@ def load_models(settings: Settings, model: str, device: str) -> "Replier":
         model,
         device,
         classifier=settings.classifier,
+        cache_bytes=int(settings.cache_gib * 2**30),
         lexicon=settings.lexicon,
         personas=settings.personas,
         crisis_contacts=settings.crisis_contacts,

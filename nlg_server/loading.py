@@ -25,6 +25,7 @@ def load_replier(
     *,
     classifier: str = "classifier",
     lexicon: Path | None = None,
+    cache_bytes: int | None = None,
     personas: Path | None = None,
     crisis_contacts: str | None = None,
     remote_model: str | None = None,
@@ -33,7 +34,7 @@ def load_replier(
     """Load every model, downloading and converting those that this machine hasn't seen."""
     engine = open_engine(device)
     # The generator goes first: its conversion takes the most memory, and its name is the likeliest to be wrong.
-    generator = open_generator(engine, model, remote_model, remote_key, load_lexicon(lexicon))
+    generator = open_generator(engine, model, remote_model, remote_key, load_lexicon(lexicon), cache_bytes)
     reader = Classifier(engine, Source.trained(classifier, "classify"))
     meaning = Meaning(Encoder(engine, EMBEDDER), Encoder(engine, NLI, max_tokens=256))
     reranker = Reranker(reader, meaning, Toxicity(Encoder(engine, TOXICITY), meaning))
@@ -46,10 +47,11 @@ def open_generator(
     remote_model: str | None = None,
     remote_key: str | None = None,
     lexicon: Lexicon | None = None,
+    cache_bytes: int | None = None,
 ) -> Generator:
     """Open what `--model` names."""
     if model.lower().startswith(("http://", "https://")):
         from nlg_server.generators.remote import RemoteGenerator
 
         return RemoteGenerator(model, remote_model, remote_key)
-    return LocalGenerator(engine, Source.trained(model, "generate"), lexicon)
+    return LocalGenerator(engine, Source.trained(model, "generate"), lexicon, cache_bytes)

@@ -1,5 +1,6 @@
 """What texts mean: how close two are, and whether one follows from another."""
 
+import threading
 from collections import OrderedDict
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -26,6 +27,7 @@ class Meaning:
     def __init__(self, embedder: Encoder, nli: Encoder) -> None:
         self._embedder, self._nli = embedder, nli
         self._vectors: OrderedDict[int, np.ndarray] = OrderedDict()
+        self._remembering = threading.Lock()
 
     def closest(self, text: str, others: Sequence[str], at_least: float) -> list[str]:
         """Give the others whose cosine with the text reaches a level, closest first."""
@@ -35,7 +37,8 @@ class Meaning:
     def closeness(self, text: str, others: Sequence[str]) -> list[float]:
         if not others:
             return []
-        vectors = self._embed([text, *others])
+        with self._remembering:
+            vectors = self._embed([text, *others])
         return (vectors[1:] @ vectors[0]).tolist()
 
     def infer(self, pairs: Sequence[tuple[str, str]]) -> list[Inference]:

@@ -86,9 +86,6 @@ class Replier:
     def read(self, texts: Sequence[str]) -> list[ScoredReading]:
         return [verdict.reading for verdict in self.classifier(texts)]
 
-    def rest(self) -> None:
-        self.generator.rest()
-
     def _best(
         self, request: ReplyRequest, brief: Brief, message: str, rng: np.random.Generator, clock: Stopwatch
     ) -> list[str]:

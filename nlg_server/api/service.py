@@ -1,4 +1,4 @@
-"""The bridge from the event loop to the models, which load and run on a thread of their own."""
+"""The bridge from the event loop to the models, which load and run on threads of their own."""
 
 import asyncio
 import threading
@@ -10,8 +10,7 @@ from nlg_server.errors import Unavailable
 from nlg_server.schema import Reply, ReplyRequest, ScoredReading, Screening
 
 T = TypeVar("T")
-MAX_WAITING = 32
-IDLE_SECONDS = 0.2
+AT_ONCE, MAX_WAITING = 32, 64
 
 
 class Models(Protocol):
@@ -23,14 +22,12 @@ class Models(Protocol):
 
     def read(self, texts: list[str]) -> list[ScoredReading]: ...
 
-    def rest(self) -> None: ...
-
 
 class Service:
-    """Runs one generation at a time, in order, from a bounded queue. Classifying never waits for a generation."""
+    """Runs several replies at once, from a bounded queue. Classifying never waits for a generation."""
 
     def __init__(self, load: Callable[[], Models], max_waiting: int = MAX_WAITING) -> None:
-        self._generating = ThreadPoolExecutor(1, "generate")
+        self._generating = ThreadPoolExecutor(AT_ONCE, "generate")
         self._classifying = ThreadPoolExecutor(1, "classify")
         self._waiting = {self._generating: 0, self._classifying: 0}
         self._max_waiting = max_waiting
@@ -52,17 +49,12 @@ class Service:
             return await self._run(self._generating, lambda models: models.reply(request, abandoned))
         finally:
             abandoned.set()
-            asyncio.get_running_loop().call_later(IDLE_SECONDS, self._rest)
 
     async def screen(self, request: ReplyRequest) -> Screening:
         return await self._run(self._classifying, lambda models: models.screen(request))
 
     async def read(self, texts: list[str]) -> list[ScoredReading]:
         return await self._run(self._classifying, lambda models: models.read(texts))
-
-    def _rest(self) -> None:
-        if self._models and not self._waiting[self._generating]:
-            self._generating.submit(self._models.rest)
 
     async def _run(self, lane: ThreadPoolExecutor, work: Callable[[Models], T]) -> T:
         if self._models is None:

@@ -13,10 +13,10 @@ SHORTLIST = 24  # The tokens that a penalty chooses among, after each hypothesis
 
 
 class _Shortlist(NamedTuple):
-    """A hypothesis's row in the step, and its likeliest next tokens."""
+    """A hypothesis's row in the step, and the columns of its likeliest next tokens."""
 
     row: int
-    tokens: np.ndarray
+    columns: np.ndarray
 
 
 @dataclass
@@ -32,11 +32,11 @@ class _Group:
     ) -> None:
         """Keep the best extensions by their summed log-probability, less this step's penalty."""
         lists = [(each, *shortlists[each.tokens]) for each in self.growing]
-        options = [(each, row, token) for each, row, tokens in lists for token in tokens.tolist()]
-        totals = np.concatenate([each.guided + step.guided[row, tokens].astype(float) for each, row, tokens in lists])
-        totals -= penalty([(*each.tokens, token) for each, _, token in options])
+        options = [(each, row, column) for each, row, columns in lists for column in columns.tolist()]
+        totals = np.concatenate([each.guided + step.guided[row, cols].astype(float) for each, row, cols in lists])
+        totals -= penalty([(*each.tokens, step.token(row, column)) for each, row, column in options])
         best = [options[index] for index in np.argsort(-totals, kind="stable")[: self.width - len(self.done)]]
-        grown = [each.extended(step, row, token, end) for each, row, token in best]
+        grown = [each.extended(step, row, column, end) for each, row, column in best]
         self.growing = [each for each in grown if not each.finished]
         self.done += [each for each in grown if each.finished]
 

@@ -1,37 +1,35 @@
 """The default decoder: sampling."""
 
+from collections.abc import Callable, Sequence
+
 import numpy as np
 
 from nlg_server.decoding.guidance import plausible
-from nlg_server.decoding.steps import Hypothesis, Step, Stepper
-from nlg_server.probability import softmax
+from nlg_server.decoding.steps import Hypothesis, Stepper
 
 TEMPERATURE = 0.7
+ENOUGH = 3  # With this many finished, the last one is not worth the steps that it would take alone.
 
 
-def sample(model: Stepper, count: int, max_tokens: int, rng: np.random.Generator) -> list[Hypothesis]:
-    """Draw each token among the plausible ones."""
+def sample(
+    model: Stepper,
+    count: int,
+    max_tokens: int,
+    rng: np.random.Generator,
+    is_whole: Callable[[Sequence[int]], bool] = lambda _: False,
+) -> list[Hypothesis]:
+    """Draw each token among the plausible ones. A hypothesis also ends where `is_whole` says so."""
     done: list[Hypothesis] = []
-    step, growing = model.start(), [(0, Hypothesis())] * count
+    step, rows, growing = model.start(), [0] * count, [Hypothesis()] * count
     for remaining in reversed(range(max_tokens)):
-        scores = plausible(step.guided)
-        grown = [(row, each.extended(step, row, _draw(scores[row], rng), model.end)) for row, each in growing]
-        done += [each for _, each in grown if each.finished or not remaining]
-        if len(done) == count:
+        scores = plausible(step.guided)[rows] / TEMPERATURE
+        columns = (scores + rng.gumbel(size=scores.shape)).argmax(1).tolist()  # The same as drawing from the softmax.
+        grown = [each.extended(step, *at, model.end) for each, *at in zip(growing, rows, columns, strict=True)]
+        grown = [each._replace(finished=each.finished or is_whole(each.tokens)) for each in grown]
+        done += [each for each in grown if each.finished or not remaining]
+        if len(done) == count or len(done) == count - 1 >= ENOUGH:
             break
-        step, growing = _advance(model, step, grown)
+        states = [step.states[row] for row, each in zip(rows, grown, strict=True) if not each.finished]
+        growing = [each for each in grown if not each.finished]
+        step, rows = model.advance(states, [each.tokens[-1] for each in growing]), list(range(len(growing)))
     return done
-
-
-def _draw(scores: np.ndarray, rng: np.random.Generator) -> int:
-    allowed = np.flatnonzero(np.isfinite(scores))
-    return int(rng.choice(allowed, p=softmax(scores[allowed].astype(np.float64) / TEMPERATURE)))
-
-
-def _advance(
-    model: Stepper, step: Step, grown: list[tuple[int, Hypothesis]]
-) -> tuple[Step, list[tuple[int, Hypothesis]]]:
-    """Feed the unfinished hypotheses their last tokens, and give each its row in the new step."""
-    alive = [(row, each) for row, each in grown if not each.finished]
-    step = model.advance([step.states[row] for row, _ in alive], [each.tokens[-1] for _, each in alive])
-    return step, list(enumerate(each for _, each in alive))

@@ -11,12 +11,17 @@ from nlg_server.affect.lexicon import Lexicon
 class Step(NamedTuple):
     """Where each row stands: the model's state, and the log-probabilities of its next token.
 
-    Decoders choose by `guided`, and report the model's own `likely`.
+    Decoders choose by `guided`, and report the model's own `likely`. Their columns are the whole vocabulary, or else
+    each row's `shortlist`.
     """
 
     states: Sequence[Any]
     guided: np.ndarray
     likely: np.ndarray
+    shortlist: np.ndarray | None = None
+
+    def token(self, row: int, column: int) -> int:
+        return column if self.shortlist is None else int(self.shortlist[row, column])
 
 
 class Stepper(Protocol):
@@ -43,9 +48,10 @@ class Hypothesis(NamedTuple):
     likely: float = 0.0
     finished: bool = False
 
-    def extended(self, step: Step, row: int, token: int, end: int) -> "Hypothesis":
+    def extended(self, step: Step, row: int, column: int, end: int) -> "Hypothesis":
+        token = step.token(row, column)
         tokens = self.tokens if token == end else (*self.tokens, token)
-        guided, likely = float(step.guided[row, token]), float(step.likely[row, token])
+        guided, likely = float(step.guided[row, column]), float(step.likely[row, column])
         return Hypothesis(tokens, self.guided + guided, self.likely + likely, token == end)
 
     @property

@@ -33,6 +33,15 @@ def tidy(candidate: Candidate, brief: Brief) -> str:
     return reply if re.search(r"\w", reply) else ""
 
 
+def is_whole(text: str, brief: Brief) -> bool:
+    """Tell whether a text has just reached the stop after which `tidy` would cut it."""
+    if brief.persona.length != "short" or brief.rephrase or not re.search(r"[^\W\d]{2}[.!?]$", text):
+        return False
+    closed = not (text.count('"') % 2 or text.count("*") % 2)
+    parts = sentences(text)
+    return closed and len(parts) > 1 and len(text.split()) >= SHORT_WORDS and bool(SENTENCE_END.search(parts[-1]))
+
+
 def _shortened(parts: list[str]) -> list[str]:
     keep = 2
     while keep < len(parts) and len(" ".join(parts[:keep]).split()) < SHORT_WORDS:

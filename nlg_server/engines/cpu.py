@@ -1,28 +1,24 @@
 """The CPU engine: OpenVINO, with int8 weights and activations."""
 
 import mmap
-import multiprocessing
-import shutil
 import threading
-from collections.abc import Callable
-from concurrent.futures import ProcessPoolExecutor
-from pathlib import Path
+from collections.abc import Callable, Sequence
 
 import numpy as np
 import openvino as ov
-from filelock import FileLock
 
-from nlg_server.cache import cache_folder
-from nlg_server.engines.interface import EncoderCall, Sequence
-from nlg_server.errors import SetupError
+from nlg_server.engines import layout
+from nlg_server.engines.converted import converted
+from nlg_server.engines.interface import MIN_PAGES, Branch, Decoder, EncoderCall, Run, Scores
+from nlg_server.engines.paged_attention import with_paged_attention
 from nlg_server.weights.source import Source
 
-CONVERSION = 1  # Raise this with any change to what `convert` writes.
-GRAPH = "model.xml"
-PRECISION = {"INFERENCE_PRECISION_HINT": "f32", "KV_CACHE_PRECISION": "f16"}
+CACHE_BYTES = 2**30
+SETTINGS = {"INFERENCE_PRECISION_HINT": "f32", "KV_CACHE_PRECISION": "f16", "ENABLE_CPU_PINNING": False}
 # Activations share a scale within a group. Small groups are more exact, large ones faster.
 DECODER_GROUP, ENCODER_GROUP = 128, 32
-FIRST_BEAM = np.zeros(1, np.int32)
+# OpenVINO's paged attention needs AVX2. Other CPUs, Arm's among them, run the masked attention that CUDA does.
+HAS_AVX2 = "X86_V3" in np.show_config("dicts")["SIMD Extensions"].get("found", ())
 
 _MAPPED: list[mmap.mmap] = []  # Compiled models point into these files without owning them.
 
@@ -30,84 +26,67 @@ _MAPPED: list[mmap.mmap] = []  # Compiled models point into these files without 
 class CpuEngine:
     """Converts each model once, into the cache folder."""
 
-    def __init__(self) -> None:
-        self._core = ov.Core()
+    def __init__(self, paged: bool = HAS_AVX2) -> None:
+        self._core, self._paged = ov.Core(), paged
 
     def encoder(self, source: Source) -> EncoderCall:
-        request = self._warm(source, ENCODER_GROUP, [np.full((1, 8), value) for value in (1, 1, 0)])
+        request, release = self._compile(source, ENCODER_GROUP)
         busy = threading.Lock()
 
         def call(*inputs: np.ndarray) -> np.ndarray:
             with busy:
                 return request.infer(inputs)[0]
 
+        call(*(np.full((1, 8), value) for value in (1, 1, 0)))
+        release()
         return call
 
-    def decoder(self, source: Source) -> Callable[[], Sequence]:
-        zeros = np.zeros((1, 8), np.int64)
-        example: list[np.ndarray] = [zeros, zeros, np.zeros((1, 1, 8, 8), np.float32), zeros[0], FIRST_BEAM]
-        model = self._warm(source, DECODER_GROUP, example).get_compiled_model()
-        return lambda: _Sequence(model.create_infer_request())
+    def decoder(self, source: Source, cache_bytes: int | None = None) -> Decoder:
+        request, release = self._compile(source, DECODER_GROUP, self._paged)
+        decoder = _Decoder(request, cache_bytes or CACHE_BYTES, self._paged)
+        decoder.forward([Run(Branch([0] * 8), 0, [0])])
+        release()
+        return decoder
 
-    def _warm(self, source: Source, group: int, example: list[np.ndarray]) -> ov.InferRequest:
-        """Compile a model and run it once, which copies its weights into the layout of this CPU's kernels."""
-        graph = _converted(source)
+    def _compile(self, source: Source, group: int, paged: bool = False) -> tuple[ov.InferRequest, Callable[[], None]]:
+        """Give a model, and what to call after its first run, which copies the weights into its kernels' layout."""
+        graph = converted(source)
         with graph.with_suffix(".bin").open("rb") as file:
             weights = mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_COPY)
         _MAPPED.append(weights)
         model = self._core.read_model(graph.read_bytes(), ov.Tensor(np.frombuffer(weights, np.uint8), True))
-        settings = {**PRECISION, "DYNAMIC_QUANTIZATION_GROUP_SIZE": group, "ENABLE_CPU_PINNING": False}
-        request = self._core.compile_model(model, "CPU", settings).create_infer_request()
-        request.infer(example)
-        if hasattr(mmap, "MADV_DONTNEED"):  # The file's pages would double the memory in use.
-            weights.madvise(mmap.MADV_DONTNEED)
-        return request
+        settings = {**SETTINGS, "DYNAMIC_QUANTIZATION_GROUP_SIZE": group}
+        compiled = self._core.compile_model(with_paged_attention(model) if paged else model, "CPU", settings)
+
+        def release() -> None:
+            if hasattr(mmap, "MADV_DONTNEED"):  # The file's pages would double the memory in use.
+                weights.madvise(mmap.MADV_DONTNEED)
+
+        return compiled.create_infer_request(), release
 
 
-class _Sequence:
-    def __init__(self, request: ov.InferRequest) -> None:
-        self._request = request
+class _Decoder:
+    """The cache is one array, by layer and page, which the graph reads in place. Unused pages take no memory."""
 
-    def forward(self, ids: np.ndarray, positions: np.ndarray, mask: np.ndarray, wanted: np.ndarray) -> np.ndarray:
-        return self._request.infer([ids[None], positions[None], mask[None, None], wanted, FIRST_BEAM])[0][0]
+    def __init__(self, request: ov.InferRequest, cache_bytes: int, paged: bool) -> None:
+        self._request, self._paged = request, paged
+        ports = [port for port in request.model_inputs if len(port.partial_shape) == 4]
+        page = [size.get_length() for size in list(ports[0].partial_shape)[1:]]
+        kind = ports[0].element_type.to_dtype()
+        self.pages = max(MIN_PAGES, cache_bytes // np.empty((len(ports), *page), kind).nbytes)
+        self._cache = np.zeros((len(ports), self.pages, *page), kind)
+        for port, layer in zip(ports, self._cache, strict=True):
+            request.set_tensor(port, ov.Tensor(layer, shared_memory=True))
 
-    def keep(self, slots: np.ndarray) -> None:
-        if not len(slots):
-            self._request.reset_state()
-            return
-        for state in self._request.query_state():
-            state.state = ov.Tensor(state.state.data.take(slots, axis=2), shared_memory=True)
+    def forward(self, runs: Sequence[Run]) -> Scores:
+        if self._paged:
+            return Scores(*self._request.infer([*layout.tokens_of(runs), *layout.paged(runs)]).to_tuple())
+        read, visible, pages, slots = layout.masked(runs)
+        *scores, self._cache[:, pages, :, slots] = self._request.infer(
+            [*layout.tokens_of(runs), read, visible]
+        ).values()
+        return Scores(*scores)
 
-
-def _converted(source: Source) -> Path:
-    """Give the converted model. A folder under its final name is whole, however a conversion was cut short."""
-    version = f"{ov.__version__.partition('-')[0]}-{CONVERSION}"
-    folder = cache_folder() / "openvino" / f"{source.name}-{source.digest()}-{version}"
-    if not folder.exists():
-        source.base.fetch()
-        with FileLock(f"{folder}.lock"):
-            if not folder.exists():
-                _convert_apart(source, folder)
-    return folder / GRAPH
-
-
-def _convert_apart(source: Source, folder: Path) -> None:
-    partial = Path(f"{folder}.partial")
-    partial.mkdir(exist_ok=True)
-    try:
-        with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as process:
-            process.submit(_convert, source, partial / GRAPH).result()
-    except Exception as error:
-        shutil.rmtree(partial)
-        cause = str(error).strip().rpartition("\n")[2][:200]
-        raise SetupError(
-            f"Can't convert {source.base.name} for the CPU ({cause}). "
-            f"It needs 6 GB of free memory, and 3 GB of disk in {folder.parent}."
-        ) from None
-    partial.rename(folder)
-
-
-def _convert(source: Source, target: Path) -> None:
-    from nlg_server.engines.convert import convert
-
-    convert(source, target)
+    def copy(self, source: int, target: int, tokens: int) -> None:
+        for layer in self._cache:  # All at once, numpy could not rule out an overlap, and would copy twice.
+            layer[target, :, :tokens] = layer[source, :, :tokens]

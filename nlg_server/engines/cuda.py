@@ -1,13 +1,17 @@
 """The CUDA engine: torch, in bf16. It runs on any torch device, which is how its logic is tested without a GPU."""
 
-from collections.abc import Callable
+from collections.abc import Sequence
 
 import numpy as np
 import torch
 
-from nlg_server.engines.interface import EncoderCall, Sequence
+from nlg_server.engines import layout
+from nlg_server.engines.graphs import Graphed, Tensors, padded, rounded_up
+from nlg_server.engines.interface import MIN_PAGES, PAGE, Decoder, EncoderCall, Run, Scores
 from nlg_server.engines.networks import DecoderNetwork, EncoderNetwork, load_model
 from nlg_server.weights.source import Source
+
+CACHE_SHARE, MAX_CACHE_BYTES = 0.25, 8 * 2**30  # Of the memory that the generator leaves free.
 
 
 class TorchEngine:
@@ -18,33 +22,50 @@ class TorchEngine:
 
     def encoder(self, source: Source) -> EncoderCall:
         network = EncoderNetwork(load_model(source, torch.float32)).to(self._device)
+        graphed = Graphed(lambda *inputs: [network(*inputs)], self._device)
 
-        @torch.inference_mode()
         def call(*inputs: np.ndarray) -> np.ndarray:
-            return network(*(torch.tensor(each, device=self._device) for each in inputs)).cpu().numpy()
+            texts, width = inputs[0].shape
+            return graphed(*(padded(each, rounded_up(texts, 4), rounded_up(width, 32)) for each in inputs))[0][:texts]
 
         return call
 
-    def decoder(self, source: Source) -> Callable[[], Sequence]:
+    def decoder(self, source: Source, cache_bytes: int | None = None) -> Decoder:
         network = DecoderNetwork(load_model(source, self._dtype)).to(self._device)
-        return lambda: _Sequence(network)
+        free = torch.cuda.mem_get_info(network.head.weight.device)[0] if self._device.type == "cuda" else 0
+        return _Decoder(network, cache_bytes or min(int(CACHE_SHARE * free), MAX_CACHE_BYTES))
 
 
-class _Sequence:
-    def __init__(self, network: DecoderNetwork) -> None:
-        self._network = network
-        self._past = network.blank_past(0)
-        self._device, self._dtype = self._past[0].device, self._past[0].dtype
+class _Decoder:
+    """The cache never moves, so that a graph can hold its address. Padding is written to one spare page."""
+
+    def __init__(self, network: DecoderNetwork, cache_bytes: int) -> None:
+        self._network, like = network, network.head.weight
+        page_bytes = 2 * network.layers * int(np.prod(network.page_shape)) * like.itemsize
+        self.pages = max(MIN_PAGES, cache_bytes // page_bytes)
+        self._cache = like.new_zeros(2 * network.layers, self.pages + 1, *network.page_shape)
+        self._graphed = Graphed(self.step, like.device)
+
+    def forward(self, runs: Sequence[Run]) -> Scores:
+        rows = sum(len(run.branch.asked) for run in runs)
+        return Scores(*(column[:rows] for column in self._graphed(*self.inputs(runs))))
 
     @torch.inference_mode()
-    def forward(self, ids: np.ndarray, positions: np.ndarray, mask: np.ndarray, wanted: np.ndarray) -> np.ndarray:
-        on_device = (torch.tensor(each, device=self._device) for each in (ids[None], positions[None], wanted))
-        tokens, places, scored = on_device
-        additive = torch.tensor(mask[None, None], device=self._device, dtype=self._dtype)
-        logits, *self._past = self._network(tokens, places, additive, scored, self._past)
-        return logits[0].float().cpu().numpy()
+    def copy(self, source: int, target: int, tokens: int) -> None:
+        self._cache[:, target] = self._cache[:, source].clone()
 
-    @torch.inference_mode()
-    def keep(self, slots: np.ndarray) -> None:
-        kept = torch.tensor(slots, device=self._device)
-        self._past = [tensor.index_select(2, kept) for tensor in self._past]
+    def inputs(self, runs: Sequence[Run]) -> list[np.ndarray]:
+        """Pad the runs' arrays to one of a few shapes."""
+        tokens, (read, visible, pages, slots) = layout.tokens_of(runs), layout.masked(runs)
+        count, width = rounded_up(len(slots), 16), rounded_up(len(read), 16)
+        old, new = np.split(visible, [len(read) * PAGE], axis=1)
+        # Padding sees itself, since attending to nothing would give NaN.
+        visible = np.hstack([padded(old, count, width * PAGE), padded(new, count, count) | np.eye(count, dtype=bool)])
+        places = padded(pages, count, value=self.pages), padded(slots, count)
+        return [padded(read, width), visible, *places, *(padded(each, count) for each in tokens)]
+
+    def step(self, *inputs: torch.Tensor) -> Tensors:
+        """Do all that a graph records. Nothing here may wait for a value on the device."""
+        read, visible, pages, slots, *tokens = inputs
+        *scores, self._cache[:, pages, :, slots] = self._network(tokens, read, visible, self._cache)
+        return scores

@@ -1,24 +1,54 @@
 """What an engine provides. Arrays are numpy's, so that a server on the CPU never loads torch."""
 
-from collections.abc import Callable
-from typing import Protocol
+from collections.abc import Callable, Sequence
+from typing import NamedTuple, Protocol
 
 import numpy as np
 
 from nlg_server.weights.source import Source
 
+PAGE = 32  # Tokens in a page of the key-value cache. OpenVINO's kernel fixes it.
+MIN_PAGES = 96  # The longest prompt, and a few rows.
+SHORTLIST = 64  # Only the likeliest next tokens leave the device.
+
 EncoderCall = Callable[[np.ndarray, np.ndarray, np.ndarray], np.ndarray]
 """Token ids, which of them are not padding, and segment ids in; one row for each text out."""
 
 
-class Sequence(Protocol):
-    """A causal language model with a key-value cache of its own."""
+class Branch(NamedTuple):
+    """New tokens of one sequence, and what is wanted after them."""
 
-    def forward(self, ids: np.ndarray, positions: np.ndarray, mask: np.ndarray, wanted: np.ndarray) -> np.ndarray:
-        """Append tokens, and give the logits of the wanted ones. The mask is additive: new tokens by all tokens."""
+    tokens: Sequence[int]
+    asked: Sequence[int] = (0,)  # A token to score after each of the last few.
+    follows: bool = False  # It takes the shortlist of the branch before it, so that the two can be compared.
 
-    def keep(self, slots: np.ndarray) -> None:
-        """Drop all of the cache but these slots."""
+
+class Run(NamedTuple):
+    """A branch, placed in the cache: it comes after `past` tokens, and its pages hold both."""
+
+    branch: Branch
+    past: int
+    pages: list[int]
+
+
+class Scores(NamedTuple):
+    """A row for each asked token: the shortlist, its log-probabilities, and the asked token's."""
+
+    tokens: np.ndarray
+    logprobs: np.ndarray
+    asked: np.ndarray
+
+
+class Decoder(Protocol):
+    """A causal language model, with a cache of a fixed number of pages."""
+
+    pages: int
+
+    def forward(self, runs: Sequence[Run]) -> Scores:
+        """Compute all runs in one pass, and write their keys and values to their pages."""
+
+    def copy(self, source: int, target: int, tokens: int) -> None:
+        """Copy the start of one page to another."""
 
 
 class Engine(Protocol):
@@ -26,5 +56,4 @@ class Engine(Protocol):
 
     def encoder(self, source: Source) -> EncoderCall: ...
 
-    def decoder(self, source: Source) -> Callable[[], Sequence]:
-        """Load a language model. The sequences that the result makes share its weights."""
+    def decoder(self, source: Source, cache_bytes: int | None = None) -> Decoder: ...

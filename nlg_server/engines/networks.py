@@ -1,12 +1,16 @@
 """Each network as a torch module of plain tensors, defined once: CUDA runs it, and the CPU engine is traced from it."""
 
+from collections.abc import Sequence
 from typing import Any
 
 import torch
 from peft import PeftModel
-from transformers import AutoModel, AutoModelForCausalLM, AutoModelForSequenceClassification
+from torch.nn.functional import scaled_dot_product_attention
+from transformers import AttentionInterface, AutoModel, AutoModelForCausalLM, AutoModelForSequenceClassification
+from transformers.models.llama.modeling_llama import repeat_kv
 from transformers.utils import logging
 
+from nlg_server.engines.interface import PAGE, SHORTLIST
 from nlg_server.weights.source import Source
 
 logging.set_tqdm_hook(lambda bar, args, kwargs: bar(*args, **{**kwargs, "disable": True}))  # Downloads keep theirs.
@@ -40,41 +44,57 @@ class EncoderNetwork(torch.nn.Module):
         return (output.last_hidden_state * weights[..., None]).sum(1) / weights.sum(1, keepdim=True)
 
 
-class _Cache:
-    """As much of transformers' cache as a decoder layer calls."""
-
-    def __init__(self, past: list[torch.Tensor]) -> None:
-        self.tensors = list(past)
-
-    def update(self, key: torch.Tensor, value: torch.Tensor, layer: int, **_: object) -> list[torch.Tensor]:
-        for index, new in enumerate((key, value), 2 * layer):
-            self.tensors[index] = torch.cat((self.tensors[index], new), dim=2)
-        return self.tensors[2 * layer : 2 * layer + 2]
-
-
 class DecoderNetwork(torch.nn.Module):
-    """New tokens and the past keys and values in; logits for the wanted tokens and the longer past out."""
+    """The new tokens of many sequences in, side by side; the scores of the wanted ones out."""
 
     def __init__(self, model: Any) -> None:
         super().__init__()
+        model.set_attn_implementation("mien")
         self.body, self.head = model.model, model.lm_head
-        self._heads, self._head_size = model.config.num_key_value_heads, self.body.layers[0].self_attn.head_dim
-
-    def blank_past(self, length: int) -> list[torch.Tensor]:
-        like = self.body.norm.weight
-        return [like.new_zeros(1, self._heads, length, self._head_size) for _ in range(2 * len(self.body.layers))]
+        self.layers = len(self.body.layers)
+        self.page_shape = (model.config.num_key_value_heads, PAGE, self.body.layers[0].self_attn.head_dim)
 
     def forward(
-        self,
-        ids: torch.Tensor,
-        positions: torch.Tensor,
-        mask: torch.Tensor,
-        wanted: torch.Tensor,
-        past: list[torch.Tensor],
+        self, tokens: Sequence[torch.Tensor], read: torch.Tensor, visible: torch.Tensor, cache: Sequence[torch.Tensor]
     ) -> tuple[torch.Tensor, ...]:
-        cache = _Cache(past)
-        hidden = self.body.embed_tokens(ids)
-        rotation = self.body.rotary_emb(hidden, positions)
+        """Take the arrays of `layout`. After the scores come the new keys and values, for the caller to store."""
+        ids, positions, wanted, leaders, asked = tokens
+        hidden = self.body.embed_tokens(ids[:, None])  # To the layers, each token is a sequence of its own.
+        rotation = self.body.rotary_emb(hidden, positions[:, None])
+        past = _Past(cache, read, torch.where(visible, 0.0, -torch.inf).to(hidden.dtype)[None, None])
         for layer in self.body.layers:
-            hidden = layer(hidden, attention_mask=mask, position_embeddings=rotation, cache=cache)
-        return self.head(self.body.norm(hidden.index_select(1, wanted))), *cache.tensors
+            hidden = layer(hidden, position_embeddings=rotation, past=past)
+        logits = self.head(self.body.norm(hidden.index_select(0, wanted))).squeeze(1).float()
+        # OpenVINO's softmax is vectorised, and its log-softmax is not.
+        chances, shortlist = logits.softmax(-1), logits.topk(SHORTLIST).indices.index_select(0, leaders)
+        scores = (chances.gather(1, each).clamp(min=1e-30).log() for each in (shortlist, asked[:, None]))
+        return shortlist, *scores, torch.stack(past.new, 1)
+
+
+class _Past:
+    """The pages that a pass reads. Each layer asks for its keys, and then for its values."""
+
+    def __init__(self, cache: Sequence[torch.Tensor], read: torch.Tensor, mask: torch.Tensor) -> None:
+        self._cache, self._read, self.mask = cache, read, mask
+        self.new: list[torch.Tensor] = []
+
+    def followed_by(self, states: torch.Tensor) -> torch.Tensor:
+        pages = self._cache[len(self.new)].index_select(0, self._read)
+        self.new.append(states.squeeze(2))
+        return torch.cat((pages.transpose(0, 1).flatten(1, 2)[None], _side_by_side(states)), 2)
+
+
+def _side_by_side(states: torch.Tensor) -> torch.Tensor:
+    """Turn sequences of one token into one sequence."""
+    return states.squeeze(2)[None].transpose(1, 2)
+
+
+def _attention(
+    module: Any, query: torch.Tensor, *new: torch.Tensor, past: _Past, scaling: float, **_: object
+) -> tuple[torch.Tensor, None]:
+    keys, values = (repeat_kv(past.followed_by(each), module.num_key_value_groups) for each in new[:2])
+    attended = scaled_dot_product_attention(_side_by_side(query), keys, values, past.mask, scale=scaling)
+    return attended.transpose(1, 2), None
+
+
+AttentionInterface.register("mien", _attention)

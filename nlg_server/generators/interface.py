@@ -47,7 +47,7 @@ class Candidate(NamedTuple):
 
 
 class Generator(Protocol):
-    """A source of candidates."""
+    """A source of candidates, which several threads may ask at once."""
 
     name: str
     decoders: tuple[str, ...]
@@ -56,6 +56,3 @@ class Generator(Protocol):
     def count_tokens(self, text: str) -> int: ...
 
     def candidates(self, brief: Brief, count: int, rng: np.random.Generator) -> list[Candidate]: ...
-
-    def rest(self) -> None:
-        """Use a moment in which nobody waits."""

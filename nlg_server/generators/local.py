@@ -1,82 +1,93 @@
 """The default generator: a pretrained chat model with our adapter, on this machine."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from functools import partial
+from math import ceil
+from typing import NamedTuple
 
 import numpy as np
 
 from nlg_server.affect.lexicon import Lexicon, load_lexicon
 from nlg_server.decoding.decoders import DECODERS
 from nlg_server.decoding.guidance import guide
+from nlg_server.decoding.sampling import sample
 from nlg_server.decoding.steps import Step
-from nlg_server.engines.interface import Engine
-from nlg_server.engines.tree import ROOT, Forest, TokenTree
+from nlg_server.decoding.tidy import is_whole
+from nlg_server.engines.batching import Batcher, Session
+from nlg_server.engines.interface import PAGE, Branch, Engine, Scores
+from nlg_server.engines.pages import Place
 from nlg_server.generators.budget import TURN_TOKENS, recent_turns
 from nlg_server.generators.chatml import ChatML, introduce, remind
 from nlg_server.generators.interface import Brief, Candidate
-from nlg_server.probability import log_softmax
 from nlg_server.weights.source import Source
 from personas.emotion import Emotion
 
-CACHED_CONVERSATIONS = 3
-
 
 class LocalGenerator:
-    """Decodes all candidates together, on one copy of the prompt."""
+    """Decodes all candidates together, on one copy of the prompt, in passes that concurrent requests share."""
 
     decoders = tuple(DECODERS)
     takes_intensity = True
 
-    def __init__(self, engine: Engine, source: Source, lexicon: Lexicon | None = None) -> None:
+    def __init__(
+        self, engine: Engine, source: Source, lexicon: Lexicon | None = None, cache_bytes: int | None = None
+    ) -> None:
         self.lexicon = lexicon or load_lexicon()
         self.name = f"{source.name}-{source.digest()}"
         self.chat = ChatML(source.base.fetch())
-        self.forest = Forest(engine.decoder(source), CACHED_CONVERSATIONS)
+        self.batcher = Batcher(engine.decoder(source, cache_bytes))
 
     def count_tokens(self, text: str) -> int:
         return len(self.chat.encode(text))
 
     def candidates(self, brief: Brief, count: int, rng: np.random.Generator) -> list[Candidate]:
-        hypotheses = DECODERS[brief.decoder](self._stepper(brief), count, brief.max_tokens, rng)
-        return [
-            Candidate(self.chat.decode(each.tokens), each.finished, each.likely / each.length) for each in hypotheses
-        ]
+        prompts = self.prompts(brief)
+        # A row may start in the middle of a page, and holds one more while it forks.
+        shared, own = ceil(len(prompts[0]) / PAGE), len(prompts) * (ceil(brief.max_tokens / PAGE) + 2)
+        count = min(count, (self.batcher.pages - shared) // own)
+        decoders = {**DECODERS, "sample": partial(sample, is_whole=lambda row: is_whole(self.chat.decode(row), brief))}
+        with self.batcher.session(shared + count * own, brief.repeatable, brief.check_wanted) as session:
+            stepper = _Stepper(session, prompts, brief.intensity, self.chat.end, self.chat.decode, self.lexicon)
+            found = decoders[brief.decoder](stepper, count, brief.max_tokens, rng)
+        return [Candidate(self.chat.decode(each.tokens), each.finished, each.likely / each.length) for each in found]
 
-    def rest(self) -> None:
-        self.forest.prune()
-
-    def _stepper(self, brief: Brief) -> "_Stepper":
-        """Lay the prompt out with what changes least first: persona, history, notes, emotion."""
+    def prompts(self, brief: Brief) -> list[list[int]]:
+        """Put what changes least first: persona, history, notes, emotion. Guidance adds one without the emotion."""
         chat = self.chat
         opening = chat.system(introduce(brief.persona, brief.facts))
         turns = recent_turns(brief.history, lambda turn: len(chat.turn(turn, TURN_TOKENS)))
         history = [token for turn in turns for token in chat.turn(turn, TURN_TOKENS)]
         prompt = [*opening, *history, *chat.system(remind(brief.notes, brief.rephrase))]
         emotions = dict.fromkeys([brief.emotion, Emotion.NEUTRAL] if brief.intensity else [brief.emotion])
-        prompts = [[*prompt, *chat.reply_head(emotion)] for emotion in emotions]
-        tree = self.forest.tree_for(prompt)
-        if brief.repeatable:  # What is cached changes the rounding, and that can change a sampled token.
-            tree.keep_only([])
-        return _Stepper(tree, prompts, chat, self.lexicon, brief)
+        return [[*prompt, *chat.reply_head(emotion)] for emotion in emotions]
 
 
-class _Stepper:
-    """A row's state is its node under each prompt: the one with the emotion and, for guidance, the one without."""
+class _Stepper(NamedTuple):
+    """A row's state is its place after each prompt."""
 
-    def __init__(self, tree: TokenTree, prompts: list[list[int]], chat: ChatML, lexicon: Lexicon, brief: Brief) -> None:
-        self._tree, self._prompts, self._brief = tree, prompts, brief
-        self.end, self.spell, self.lexicon = chat.end, chat.decode, lexicon
+    session: Session
+    prompts: list[list[int]]
+    intensity: float
+    end: int
+    spell: Callable[[Sequence[int]], str]
+    lexicon: Lexicon
 
     def start(self) -> Step:
-        return self._grow([(ROOT, prompt) for prompt in self._prompts])
+        return self._step(*self.session.start(self.prompts), [0])
 
-    def advance(self, states: Sequence[Sequence[int]], tokens: Sequence[int]) -> Step:
-        return self._grow([(node, [token]) for nodes, token in zip(states, tokens, strict=True) for node in nodes])
+    def advance(self, states: Sequence[tuple[Place, ...]], tokens: Sequence[int]) -> Step:
+        rows = list(zip(states, tokens, strict=True))
+        distinct = list(dict.fromkeys(rows))  # Samples often open with the same words.
+        branches = [
+            (place, Branch([token], follows=index > 0))
+            for state, token in distinct
+            for index, place in enumerate(state)
+        ]
+        return self._step(*self.session.extend(branches), list(map(distinct.index, rows)))
 
-    def _grow(self, branches: list[tuple[int, list[int]]]) -> Step:
-        self._brief.check_wanted()
-        width = len(self._prompts)
-        nodes, logits = self._tree.grow(branches)
-        logprobs = log_softmax(logits)
-        likely = logprobs[::width]
-        guided = guide(likely, logprobs[1::width], self._brief.intensity) if width > 1 else likely
-        return Step([nodes[start : start + width] for start in range(0, len(nodes), width)], guided, likely)
+    def _step(self, places: list[Place], scores: Scores, rows: list[int]) -> Step:
+        width = len(self.prompts)
+        firsts = width * np.array(rows)
+        likely = scores.logprobs[firsts]
+        guided = guide(likely, scores.logprobs[firsts + 1], self.intensity) if width > 1 else likely
+        return Step([tuple(places[first : first + width]) for first in firsts], guided, likely, scores.tokens[firsts])

@@ -2,6 +2,7 @@
 
 import re
 from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 from itertools import groupby
 from typing import Any
 
@@ -16,6 +17,7 @@ from nlg_server.schema import Turn
 from personas.emotion import Emotion
 
 TIMEOUT = 120
+AT_ONCE = 8  # More would only wait at the server, and time out there.
 CHARACTERS_PER_TOKEN = 4
 LENGTHS = {"short": "one or two short sentences", "long": "one short paragraph"}
 # Servers parse special tokens inside messages. A space after the bracket makes those of every common template text.
@@ -30,6 +32,7 @@ class RemoteGenerator:
     takes_intensity = False
 
     def __init__(self, address: str, model: str | None = None, key: str | None = None) -> None:
+        self._calls = ThreadPoolExecutor(AT_ONCE, "remote")
         try:
             url = httpx2.URL(address.rstrip("/"))
             self._client = httpx2.Client(
@@ -48,17 +51,12 @@ class RemoteGenerator:
         return len(text) // CHARACTERS_PER_TOKEN
 
     def candidates(self, brief: Brief, count: int, rng: np.random.Generator) -> list[Candidate]:
-        brief.check_wanted()
         body = {"model": self.name, "messages": messages(brief), "max_tokens": 2 * brief.max_tokens, "temperature": 0.8}
-        with ThreadPoolExecutor(count) as pool:
-            return list(
-                pool.map(self._complete, [{**body, "seed": int(seed)} for seed in rng.integers(2**31, size=count)])
-            )
+        bodies = [{**body, "seed": int(seed)} for seed in rng.integers(2**31, size=count)]
+        return list(self._calls.map(partial(self._complete, brief), bodies))
 
-    def rest(self) -> None:
-        """Do nothing: the cache is the remote server's."""
-
-    def _complete(self, body: dict[str, Any]) -> Candidate:
+    def _complete(self, brief: Brief, body: dict[str, Any]) -> Candidate:
+        brief.check_wanted()
         try:
             choice = self._call("POST", "chat/completions", body)["choices"][0]
             text = (choice["message"]["content"] or "").rpartition("</think>")[2].partition("<think>")[0]

@@ -1,116 +1,216 @@
-"""Both engines, and the token tree on them, against transformers' own forward pass."""
+"""Every engine, with the page cache and batching on it, against transformers' own forward pass."""
 
 import random
+from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 import pytest
 import torch
 
 from nlg_server.emotion.labels import LABELS
-from nlg_server.engines import cpu, device, tree
+from nlg_server.engines import batching, converted, cpu, device
+from nlg_server.engines.batching import Batcher
 from nlg_server.engines.cuda import TorchEngine
 from nlg_server.engines.encoder import Encoder
-from nlg_server.engines.networks import load_model
-from nlg_server.engines.tree import ROOT, Forest, TokenTree
-from nlg_server.errors import SetupError
+from nlg_server.engines.interface import MIN_PAGES, PAGE, SHORTLIST, Branch, Run
+from nlg_server.engines.networks import EncoderNetwork, load_model
+from nlg_server.errors import SetupError, Unavailable
 from nlg_server.weights.source import Base, Source
 
 NEEDS_GPU = [pytest.mark.gpu, pytest.mark.skipif(not torch.cuda.is_available(), reason="no CUDA device")]
+ENGINES = {
+    "openvino": cpu.CpuEngine,
+    "openvino without AVX2": lambda: cpu.CpuEngine(paged=False),
+    "torch": lambda: TorchEngine("cpu"),
+    "cuda": lambda: TorchEngine("cuda"),
+}
 
 
 @pytest.fixture(scope="module", autouse=True)
 def cache(tmp_path_factory):
     folder = tmp_path_factory.mktemp("cache")
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(cpu, "cache_folder", lambda: folder)
+        patch.setattr(converted, "cache_folder", lambda: folder)
         yield folder
 
 
-@pytest.fixture(scope="module", params=["openvino", "torch", pytest.param("cuda", marks=NEEDS_GPU)])
+@pytest.fixture(scope="module", params=[pytest.param(name, marks=NEEDS_GPU * (name == "cuda")) for name in ENGINES])
 def engine(request):
-    return cpu.CpuEngine() if request.param == "openvino" else TorchEngine(request.param.replace("torch", "cpu"))
+    return ENGINES[request.param]()
 
 
 @pytest.fixture(scope="module")
-def new_sequence(engine, llama):
-    return engine.decoder(Source("generate", llama))
+def loaded(engine, llama):
+    return engine.decoder(Source("generate", llama), cache_bytes=1)
+
+
+class Watched:
+    """A decoder that notes the runs of each pass."""
+
+    def __init__(self, decoder):
+        self._decoder, self.pages, self.copy, self.passes = decoder, decoder.pages, decoder.copy, []
+
+    def forward(self, runs):
+        self.passes.append(runs)
+        return self._decoder.forward(runs)
+
+    def tokens_computed(self):
+        passes, self.passes = self.passes, []
+        return sum(len(run.branch.tokens) for runs in passes for run in runs)
+
+
+@pytest.fixture
+def decoder(loaded):
+    return Watched(loaded)
+
+
+@pytest.fixture
+def batcher(decoder):
+    return Batcher(decoder)
 
 
 @pytest.fixture(scope="module")
-def check(llama):
+def reference(llama):
     model = load_model(Source("generate", llama), torch.float32)
+    return lambda tokens: model(torch.tensor([tokens])).logits[0].log_softmax(-1).numpy()
 
-    def check(logits, tokens):
-        expected = model(torch.tensor([tokens])).logits[0, -1].numpy()
-        assert np.linalg.norm(logits - expected) < 0.08 * np.linalg.norm(expected)
+
+@pytest.fixture(scope="module")
+def check(reference):
+    def check(scores, row, tokens):
+        expected = reference(tokens)[-1]
+        assert np.abs(scores.logprobs[row] - expected[scores.tokens[row]]).mean() < 0.06
 
     return check
 
 
-@pytest.mark.parametrize("seed", range(3))
-def test_any_branch_gives_the_logits_of_its_own_path_alone(new_sequence, check, seed, monkeypatch):
-    monkeypatch.setattr(tree, "CHUNK", 7)
-    rng, grown, paths = random.Random(seed), TokenTree(new_sequence()), {ROOT: []}
-    for step in range(12):
-        if step % 5 == 4:
-            kept = rng.choice(list(paths.values()))
-            grown.keep_only(kept)
-            assert len(grown) == len(kept)
-            paths = {ROOT: [], len(kept) - 1: kept}
-        branches = [(rng.choice(list(paths)), rng.choices([5, 9, 40], k=rng.randint(1, 6))) for _ in range(3)]
-        wanted = [paths[node] + tokens for node, tokens in branches]
-        for node, logits, tokens in zip(*grown.grow(branches), wanted, strict=True):
-            check(logits, tokens)
-            paths[node] = tokens
+def words(seed, count):
+    return random.Random(seed).choices(range(3, 250), k=count)
 
 
-def test_rows_hold_their_prompt_once_and_the_next_turn_reuses_it(new_sequence):
-    grown, prompt = TokenTree(new_sequence()), list(range(10, 30))
-    grown.grow([(ROOT, [*prompt, 1]), (ROOT, [*prompt, 2]), (ROOT, [*prompt, 2])])
-    assert len(grown) == 22
-    grown.grow([(ROOT, [*prompt, 2, 7, 8])])
-    assert len(grown) == 24
+def read(batcher, prompt, repeatable=False):
+    with batcher.session(len(prompt) // PAGE + 2, repeatable) as session:
+        return session.start([prompt])[1]
 
 
-def test_conversations_in_turn_never_see_each_other(new_sequence, check, monkeypatch):
-    monkeypatch.setattr(tree, "MAX_STALE", 2)
-    forest, prompts = Forest(new_sequence, 2), [[first, 8, 9] for first in (20, 21, 22)]
-    for turn, which in enumerate([0, 1, 0, 2, 1, 1, 0]):
-        prompts[which] += [30 + turn]
-        grown = forest.tree_for(prompts[which])
-        _, logits = grown.grow([(ROOT, prompts[which]), (ROOT, [*prompts[which], 3, 4, 5])])
-        check(logits[0], prompts[which])
-        assert len(grown) == len(prompts[which]) + 3
+def wander(batcher, check, seed, steps=25):
+    """Grow, fork and drop rows at random, and check each against its own tokens alone."""
+    rng = random.Random(seed)
+    prompt = [*words(0, rng.randint(0, 70)), *words(seed + 1, rng.randint(1, 70))]
+    with batcher.session(24) as session:
+        rows = [(session.start([prompt])[0][0], prompt)]
+        for _ in range(steps):
+            chosen = [(*rng.choice(rows), rng.choices([5, 9, 40], k=rng.choice([1, 1, 3]))) for _ in range(3)]
+            places, scores = session.extend([(place, Branch(new)) for place, _, new in chosen])
+            rows = [(place, path + new) for place, (_, path, new) in zip(places, chosen, strict=True)]
+            for row, (_, path) in enumerate(rows):
+                check(scores, row, path)
 
 
-def test_two_channels_with_one_persona_each_keep_their_history(new_sequence):
-    forest, prompts = Forest(new_sequence, 2), [[5, 6, 7, *[word] * 10] for word in (20, 21)]
-    for prompt in prompts:
-        forest.tree_for(prompt).grow([(ROOT, prompt)])
-    trees = [forest.tree_for([*prompt, 9]) for prompt in prompts]
-    assert [len(each.match(prompt)) for each, prompt in zip(trees, prompts, strict=True)] == [13, 13]
-    assert trees[0] is not trees[1]
+def test_the_check_tells_one_prefix_from_another(batcher, check):
+    scores = read(batcher, [*words(1, 40), 7])
+    check(scores, 0, [*words(1, 40), 7])
+    with pytest.raises(AssertionError):
+        check(scores, 0, [*words(2, 20), *words(1, 40)[20:], 7])
 
 
-def test_pruning_keeps_the_prompt_and_drops_the_candidates(new_sequence, check, monkeypatch):
-    monkeypatch.setattr(tree, "STALE_WHEN_IDLE", 2)
-    forest, prompt = Forest(new_sequence, 2), [20, 8, 9]
-    grown = forest.tree_for(prompt)
-    grown.grow([(ROOT, [*prompt, 3, 4]), (ROOT, [*prompt, 5, 6])])
-    forest.prune()
-    assert len(grown) == 3
-    check(grown.grow([(ROOT, [*prompt, 5])])[1][0], [*prompt, 5])
+def test_any_row_gives_the_scores_of_its_own_tokens_alone_while_pages_are_reused(batcher, check, monkeypatch):
+    monkeypatch.setattr(batching, "CHUNK", 24)
+    assert batcher.pages == MIN_PAGES
+    for seed in (0, 1, 2, 0, 3, 1):
+        wander(batcher, check, seed)
 
 
-def test_a_failed_pass_leaves_the_tree_usable(new_sequence, check):
-    sequence = new_sequence()
-    grown = TokenTree(sequence)
-    grown.grow([(ROOT, [5, 6])])
-    sequence.forward = lambda *_: 1 / 0
+def test_more_requests_than_fit_share_passes_and_never_see_each_other(batcher, decoder, check):
+    with ThreadPoolExecutor(8) as pool:
+        list(pool.map(lambda seed: wander(batcher, check, seed, 10), range(8)))
+    assert 3 < max(map(len, decoder.passes)) <= 3 * MIN_PAGES // 24
+
+
+def test_the_shortlist_is_the_likeliest_and_a_follower_takes_its_leaders(batcher, reference, check):
+    prompts = [[*words(1, 40), 5, 6, 7], [*words(1, 40), 8]]
+    with batcher.session(8) as session:
+        _, scores = session.start(prompts)
+    assert scores.tokens.shape == (2, SHORTLIST)
+    assert scores.tokens[0].tolist() == scores.tokens[1].tolist()
+    assert {*np.argsort(-reference(prompts[0])[-1])[: SHORTLIST // 2]} < {*scores.tokens[0]}
+    for row, prompt in enumerate(prompts):
+        check(scores, row, prompt)
+
+
+def test_asked_tokens_are_scored(batcher, reference):
+    tokens = words(3, 45)
+    with batcher.session(4) as session:
+        (place,), _ = session.start([tokens[:1]])
+        _, scores = session.extend([(place, Branch(tokens[1:-1], asked=tokens[-20:]))])
+    assert np.abs(scores.asked[:, 0] - reference(tokens[:-1])[range(-20, 0), tokens[-20:]]).mean() < 0.06
+
+
+def test_the_next_turn_reuses_the_prompt_and_the_chosen_reply(batcher, decoder, check):
+    prompt = words(1, 50)
+    with batcher.session(8) as session:
+        (place,), _ = session.start([prompt])
+        session.extend([(place, Branch(words(2, 20))), (place, Branch(words(3, 20)))])
+    assert decoder.tokens_computed() == 90
+    turn = [*prompt, *words(3, 20), 1, 2]
+    check(read(batcher, turn), 0, turn)
+    assert decoder.tokens_computed() == 2
+
+
+def test_other_replies_candidates_do_not_push_a_history_out(batcher, decoder):
+    read(batcher, words(1, 200))
+    for seed in range(30):
+        with batcher.session(12) as session:
+            (place,), _ = session.start([words(2, PAGE)])
+            session.extend([(place, Branch(words(10 * seed + row, 40))) for row in range(4)])
+    decoder.tokens_computed()
+    read(batcher, words(1, 201))
+    assert decoder.tokens_computed() == 1
+
+
+def test_a_repeatable_session_gives_the_very_same_scores_whatever_is_cached_or_running(batcher, decoder, check):
+    prompt = words(1, 110)
+    first = read(Batcher(decoder), prompt, repeatable=True)
+    read(batcher, prompt[:90])
+    read(batcher, prompt[:75], repeatable=True)
+    decoder.tokens_computed()
+    np.testing.assert_array_equal(read(batcher, prompt, repeatable=True).logprobs, first.logprobs)
+    assert decoder.tokens_computed() == 110 - 2 * PAGE
+    with ThreadPoolExecutor(1) as pool:
+        other = pool.submit(wander, batcher, check, 4)
+        while not other.done():
+            np.testing.assert_array_equal(read(batcher, prompt, repeatable=True).logprobs, first.logprobs)
+        other.result()
+
+
+def test_a_failed_pass_leaves_no_wrong_page_behind(batcher, decoder, check):
+    read(batcher, [5, 6])
+    decoder.forward = lambda _: 1 / 0
     with pytest.raises(ZeroDivisionError):
-        grown.grow([(ROOT, [5, 6, 7])])
-    del sequence.forward
-    check(grown.grow([(ROOT, [5, 6, 7, 8])])[1][0], [5, 6, 7, 8])
+        read(batcher, [5, 6, *words(1, 40)])
+    del decoder.forward
+    check(read(batcher, [5, 6, *words(1, 41)]), 0, [5, 6, *words(1, 41)])
+
+
+def test_an_abandoned_request_stops_within_its_prompt_and_frees_its_room(batcher, decoder):
+    def check_wanted():
+        if decoder.passes:
+            raise Unavailable("gone")
+
+    with pytest.raises(Unavailable), batcher.session(batcher.pages, check_wanted=check_wanted) as session:
+        session.start([words(1, 3 * batching.CHUNK)])
+    assert decoder.tokens_computed() == batching.CHUNK
+    read(batcher, [5])
+    assert decoder.tokens_computed() == 1
+
+
+def test_what_a_cuda_graph_records_never_reads_a_value_back(llama, bert):
+    """Tensors on the meta device have no values, so a branch on one raises, as it would spoil a capture."""
+    decoder = TorchEngine("meta").decoder(Source("generate", llama))
+    inputs = decoder.inputs([Run(Branch([5, 6]), 40, [0, 1])])
+    assert decoder.step(*(torch.tensor(each, device="meta") for each in inputs))[0].shape == (16, SHORTLIST)
+    network = EncoderNetwork(load_model(Source("classify", bert, labels=LABELS), torch.float32)).to("meta")
+    assert network(*torch.zeros(3, 4, 32, dtype=torch.long, device="meta")).shape == (4, len(LABELS))
 
 
 def test_an_encoder_gives_each_text_its_own_row_whatever_the_batch(engine, bert):

@@ -35,8 +35,5 @@ class InstantModels:
         reply = Reply(text=CRISIS_TEXT, emotion=Emotion.CARING, user_emotion=SAD, kind="crisis", model="instant")
         return Screening(user_emotion=SAD, reply=reply)
 
-    def rest(self) -> None:
-        pass
-
     def read(self, texts: list[str]) -> list[ScoredReading]:
         return [ScoredReading(**SAD.model_dump(), scores=dict.fromkeys(FEELINGS, 1 / 32)) for _ in texts]

@@ -17,6 +17,3 @@ class Scripted:
     def candidates(self, brief, count, rng):
         self.brief = brief
         return [Candidate(text, True, -0.01 * rank) for rank, text in enumerate(self.texts)]
-
-    def rest(self):
-        pass

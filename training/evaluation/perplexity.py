@@ -5,9 +5,9 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from nlg_server.engines.tree import ROOT
+from nlg_server.engines.batching import CHUNK
+from nlg_server.engines.interface import PAGE, Branch
 from nlg_server.generators.local import LocalGenerator
-from nlg_server.probability import log_softmax
 from training.evaluation.figures import Figure, bootstrapped
 from training.evaluation.subject import Subject
 from training.generator import encode
@@ -30,7 +30,12 @@ def perplexity(subject: Subject) -> Iterator[Figure]:
 def _loss_and_words(generator: LocalGenerator, dialogue: Dialogue) -> tuple[float, int]:
     tokens, replies = encode(dialogue, generator.chat)
     scored = [position for position in replies if tokens[position] != generator.chat.end]
-    tree = generator.forest.tree_for(tokens)
-    _, logits = tree.grow([(ROOT, tokens[:position]) for position in scored])
-    loss = -log_softmax(logits)[range(len(scored)), [tokens[position] for position in scored]].sum()
+    logprobs: list[float] = []  # Of each token but the first two.
+    with generator.batcher.session(len(tokens) // PAGE + 2) as session:
+        (place,), _ = session.start([tokens[:1]])
+        for start in range(1, len(tokens) - 1, CHUNK):
+            asked = tokens[start + 1 : start + 1 + CHUNK]
+            (place,), scores = session.extend([(place, Branch(tokens[start : start + len(asked)], asked))])
+            logprobs += scores.asked[:, 0].tolist()
+    loss = -sum(logprobs[position - 2] for position in scored)
     return loss, sum(len(_WORD.findall(turn.text)) for turn in dialogue.turns if turn.role == "bot")

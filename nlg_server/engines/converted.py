@@ -1,0 +1,50 @@
+"""The converted models in the cache folder, each made once."""
+
+import multiprocessing
+import shutil
+from concurrent.futures import ProcessPoolExecutor
+from pathlib import Path
+
+import openvino as ov
+from filelock import FileLock
+
+from nlg_server.cache import cache_folder
+from nlg_server.errors import SetupError
+from nlg_server.weights.source import Source
+
+CONVERSION = 2  # Raise this with any change to what `convert` writes.
+GRAPH = "model.xml"
+
+
+def converted(source: Source) -> Path:
+    """Give the converted model. A folder under its final name is whole, however a conversion was cut short."""
+    version = f"{ov.__version__.partition('-')[0]}-{CONVERSION}"
+    folder = cache_folder() / "openvino" / f"{source.name}-{source.digest()}-{version}"
+    if not folder.exists():
+        source.base.fetch()
+        with FileLock(f"{folder}.lock"):
+            if not folder.exists():
+                _convert_apart(source, folder)
+    return folder / GRAPH
+
+
+def _convert_apart(source: Source, folder: Path) -> None:
+    partial = Path(f"{folder}.partial")
+    partial.mkdir(exist_ok=True)
+    try:
+        with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as process:
+            process.submit(_convert, source, partial / GRAPH).result()
+    except Exception as error:
+        shutil.rmtree(partial)
+        cause = str(error).strip().rpartition("\n")[2][:200]
+        raise SetupError(
+            f"Can't convert {source.base.name} for the CPU ({cause}). "
+            f"It needs 6 GB of free memory, and 3 GB of disk in {folder.parent}."
+        ) from None
+    partial.rename(folder)
+
+
+def _convert(source: Source, target: Path) -> None:
+    from nlg_server.engines.convert import convert
+
+    convert(source, target)
