@@ -6,6 +6,8 @@ from pathlib import Path
 
 from training.records import Empathetic, Message, Pair, PersonaChat, read_lines, read_records
 
+WARRINER = "Ratings_Warriner_et_al.csv"
+GLOVE = "glove.twitter.27B.200d.txt"
 GOEMOTIONS_NEUTRAL = 27
 # Approval, confusion, curiosity, disapproval and realisation: neither neutral nor any of our 32.
 GOEMOTIONS_MILD = {4, 6, 7, 10, 22}
@@ -30,7 +32,7 @@ class Corpora:
     @property
     def warriner(self) -> Path:
         """Warriner's lexicon, for `load_lexicon`."""
-        return self.folder / "warriner" / "Ratings_Warriner_et_al.csv"
+        return self.folder / "warriner" / WARRINER
 
     def goemotions(self, split: str) -> tuple[list[str], list[str]]:
         """Give the plainly neutral comments, and the plainly emotional ones."""

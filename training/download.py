@@ -1,21 +1,25 @@
 """Fetching the public data sets from their publishers, and laying them out for training."""
 
 import hashlib
-import tarfile
-from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from pathlib import Path, PurePosixPath
 from typing import NamedTuple
+from zipfile import BadZipFile
+from zlib import error as ZlibError
 
 import httpx2
-from pydantic import BaseModel
 from rich.progress import Progress
 
-from personas.emotion import Emotion
 from training.errors import DataError
-from training.records import Empathetic, PersonaChat
-
-Files = Iterator[tuple[str, bytes]]
+from training.formats import (
+    Files,
+    as_it_is,
+    unpack_convai2,
+    unpack_cornell,
+    unpack_empathetic,
+    unpack_glove,
+    unpack_warriner,
+)
 
 
 class Download(NamedTuple):
@@ -25,90 +29,74 @@ class Download(NamedTuple):
     folder: str
     unpack: Callable[[Path], Files]
     sha256: str | None = None
+    sums_content: bool = False  # The checksum is that of what the archive holds.
+    by_default: bool = True
+
+
+def choose(names: Sequence[str] | None) -> list[Download]:
+    """Find the downloads of the named sets, or of the default ones."""
+    known = dict.fromkeys(each.folder for each in DOWNLOADS)
+    if unknown := set(names or ()) - set(known):
+        raise DataError(f"Unknown set {min(unknown)!r}. Choose among: {', '.join(known)}.")
+    return [each for each in DOWNLOADS if (each.folder in names if names else each.by_default)]
 
 
 def prepare(folder: Path, source: Path | None = None, downloads: Iterable[Download] | None = None) -> None:
     """Fill the folder. A publisher's file that lies in `source`, under its own name, is not downloaded."""
-    for download in downloads or DOWNLOADS:
+    for download in downloads or choose(None):
         name = PurePosixPath(download.url).name
         path = source / name if source and (source / name).exists() else folder / "downloads" / name
         if not path.exists():
             _fetch(download.url, path)
-        with path.open("rb") as file:
-            if download.sha256 not in (None, hashlib.file_digest(file, "sha256").hexdigest()):
+        try:
+            if download.sha256 and download.sha256 != _checksum(download, path):
                 raise DataError(f"{path} has the wrong checksum. Delete it, and run the command again.")
-        (folder / download.folder).mkdir(parents=True, exist_ok=True)
-        for name, content in download.unpack(path):
-            (folder / download.folder / name).write_bytes(content)
+            for name, content in download.unpack(path):
+                _write(folder / download.folder / name, content)
+        except OSError as error:
+            raise DataError(f"Can't unpack {path} ({error}).") from None
 
 
-def _fetch(url: str, path: Path) -> None:
+def _checksum(download: Download, path: Path) -> str | None:
+    if not download.sums_content:
+        with path.open("rb") as file:
+            return hashlib.file_digest(file, "sha256").hexdigest()
+    try:
+        return hashlib.sha256(b"".join(part for _, content in download.unpack(path) for part in content)).hexdigest()
+    except (BadZipFile, ZlibError):
+        return None
+
+
+def _write(path: Path, content: Iterable[bytes]) -> None:
+    """Write a file whole or not at all."""
     path.parent.mkdir(parents=True, exist_ok=True)
     partial = path.with_suffix(".partial")
-    try:
-        with httpx2.stream("GET", url, follow_redirects=True, timeout=60) as response, Progress() as progress:
-            bar = progress.add_task(path.name, total=int(response.raise_for_status().headers.get("content-length", 0)))
-            with partial.open("wb") as file:
-                for chunk in response.iter_bytes():
-                    file.write(chunk)
-                    progress.update(bar, completed=response.num_bytes_downloaded)
-    except (httpx2.HTTPError, OSError) as error:
-        cause = str(error).partition("\n")[0]
-        raise DataError(f"Can't download {url} ({cause}). Save it in a folder, and give that as --source.") from None
+    with partial.open("wb") as file:
+        file.writelines(content)
     partial.replace(path)
 
 
-def _members(archive: Path, names: dict[str, str]) -> Iterator[tuple[str, list[str]]]:
-    """Give the lines of the wanted members, wherever they lie in the archive, under their new names."""
-    with tarfile.open(archive) as tar:
-        for member in tar:
-            if (name := names.get(PurePosixPath(member.name).name)) and (file := tar.extractfile(member)):
-                yield name, [line.decode().rstrip("\r\n") for line in file if line.strip()]
+def _fetch(url: str, path: Path) -> None:
+    try:
+        with httpx2.stream("GET", url, follow_redirects=True, timeout=60) as response:
+            _write(path, _with_progress(response.raise_for_status(), path.name))
+    except (httpx2.HTTPError, OSError) as error:
+        cause = str(error).partition("\n")[0]
+        raise DataError(f"Can't download {url} ({cause}). Save it in a folder, and give that as --source.") from None
 
 
-def _json_lines(records: Iterable[BaseModel]) -> bytes:
-    return "".join(record.model_dump_json() + "\n" for record in records).encode()
-
-
-def unpack_empathetic(archive: Path) -> Files:
-    """Read its CSV files, which have no quoting and write a comma as `_comma_`."""
-    for name, lines in _members(archive, {f"{split}.csv": f"{split}.jsonl" for split in ("train", "valid", "test")}):
-        conversations: dict[tuple[str, str], list[list[str]]] = defaultdict(list)
-        for line in lines[1:]:
-            key, _, emotion, situation, _, text, *_ = (cell.replace("_comma_", ",").strip() for cell in line.split(","))
-            conversations[key, emotion].append([situation, text])
-        records = (
-            Empathetic(conv_id=key, emotion=Emotion(emotion), situation=rows[0][0], utterances=[row[1] for row in rows])
-            for (key, emotion), rows in conversations.items()
-        )
-        yield name, _json_lines(records)
-
-
-def unpack_convai2(archive: Path) -> Files:
-    """Read its numbered lines: each dialogue starts at 1 with both personas, then a tab parts prompt from reply."""
-    names = {f"{split}_both_original_no_cands.txt": f"{split}.jsonl" for split in ("train", "valid")}
-    for name, lines in _members(archive, names):
-        chats: list[PersonaChat] = []
-        for line in lines:
-            number, _, text = line.partition(" ")
-            if number == "1":
-                chats.append(PersonaChat(partner_persona=[], your_persona=[], utterances=[]))
-            label, _, fact = text.partition(": ")
-            sides = {"your persona": chats[-1].your_persona, "partner's persona": chats[-1].partner_persona}
-            if label in sides:
-                sides[label].append(fact.strip())
-            else:
-                chats[-1].utterances += map(str.strip, text.split("\t")[:2])
-        yield name, _json_lines(chats)
-
-
-def _as_it_is(path: Path) -> Files:
-    yield path.name, path.read_bytes()
+def _with_progress(response: httpx2.Response, name: str) -> Iterator[bytes]:
+    with Progress() as progress:
+        bar = progress.add_task(name, total=int(response.headers.get("content-length", 0)))
+        for chunk in response.iter_bytes():
+            yield chunk
+            progress.update(bar, completed=response.num_bytes_downloaded)
 
 
 _PARLAI = "http://parl.ai/downloads"
 _GOEMOTIONS = "https://raw.githubusercontent.com/google-research/google-research/master/goemotions/data"
 _ROBOT = "https://raw.githubusercontent.com/DNGros/R-U-A-Robot/master/data/v1.0.0"
+_SPRINGER = "https://static-content.springer.com/esm/art%3A10.3758%2Fs13428-012-0314-x/MediaObjects"
 DOWNLOADS = (
     Download(
         f"{_PARLAI}/empatheticdialogues/empatheticdialogues.tar.gz",
@@ -122,10 +110,30 @@ DOWNLOADS = (
         unpack_convai2,
         "d0ae89defe2fd0b0a4221eaa642a457d7d40cef475f54798119c7f3b8dd9361d",
     ),
-    *(Download(f"{_GOEMOTIONS}/{split}.tsv", "goemotions", _as_it_is) for split in ("train", "test")),
+    *(Download(f"{_GOEMOTIONS}/{split}.tsv", "goemotions", as_it_is) for split in ("train", "test")),
     *(
-        Download(f"{_ROBOT}/{kind}.{split}.csv", "r_u_a_robot", _as_it_is)
+        Download(f"{_ROBOT}/{kind}.{split}.csv", "r_u_a_robot", as_it_is)
         for kind in ("pos", "neg")
         for split in ("train", "val")
+    ),
+    Download(
+        f"{_PARLAI}/cornell_movie/cornell_movie_dialogs_corpus.tgz",
+        "cornell",
+        unpack_cornell,
+        "ae77ab2e4743ce929087a4f529934059b920c4bdaa3143741b65b1e648ab45fd",
+    ),
+    Download(
+        f"{_SPRINGER}/13428_2012_314_MOESM1_ESM.zip",
+        "warriner",
+        unpack_warriner,
+        "85f6d7e35069b0eff3d9d88c4dbe08e6ae7dbdb81eac64be3f89ed0f5079d8e3",
+        sums_content=True,
+    ),
+    Download(
+        "https://nlp.stanford.edu/data/wordvecs/glove.twitter.27B.zip",
+        "glove",
+        unpack_glove,
+        "792af52f795d1a32c9842a3240f5f3fe5e941a8ff6df5eb0f9d668092ebc019c",
+        by_default=False,  # It is 1.4 GB.
     ),
 )

@@ -14,10 +14,11 @@ def data(
     source: Annotated[
         Path | None, option("source", "A folder with the publishers' files, to use in place of downloads.", exists=True)
     ] = None,
+    sets: Annotated[list[str] | None, option("set", "A set to fetch. By default, all but `glove`.")] = None,
 ) -> None:
     """Fetch the public data sets."""
-    from training.download import prepare
+    from training.download import choose, prepare
 
     folder = corpora_in(data).folder
-    prepare(folder, source)
+    prepare(folder, source, choose(sets))
     typer.echo(f"The data sets are in {folder}")

@@ -3,6 +3,7 @@
 import io
 import tarfile
 from pathlib import Path
+from zipfile import ZIP_DEFLATED, ZipFile
 
 from training.download import DOWNLOADS, prepare
 
@@ -22,20 +23,48 @@ CONVAI2 = """1 your persona: i breed newts.
 2 partner's persona: i knit.
 3 hi\thello
 """
+MOVIE_LINES = """L3 +++$+++ u0 +++$+++ m0 +++$+++ ADA +++$+++ It’s shut.
+L2 +++$+++ u1 +++$+++ m0 +++$+++ BEN +++$+++ To the café.
+L1 +++$+++ u0 +++$+++ m0 +++$+++ ADA +++$+++ Where to?
+L8 +++$+++ u0 +++$+++ m0 +++$+++ ADA +++$+++
+L9 +++$+++ u1 +++$+++ m0 +++$+++ BEN +++$+++ Say something.
+"""
+MOVIE_CONVERSATIONS = """u0 +++$+++ u1 +++$+++ m0 +++$+++ ['L1', 'L2', 'L3']
+u0 +++$+++ u1 +++$+++ m0 +++$+++ ['L8', 'L9']
+"""
+# The values are made up.
+RATINGS = """,Word,V.Mean.Sum,V.SD.Sum,A.Mean.Sum,D.Mean.Sum\r
+1,kite,7,1,5,6\r
+2,null,4,1,2,4\r
+3,pity,3,1,4,3\r
+4,strong,8,1,6,9\r
+5,TRUE,7,1,3,7\r
+"""
+VECTORS = "kite 0.5 -0.5 0.25\ngate -1 0 1\nzebra 1 1 1\n"
 
 
-def _archive(path: Path, members: dict[str, str]) -> None:
+def _zip(path: Path, members: dict[str, str]) -> None:
+    with ZipFile(path, "w", ZIP_DEFLATED) as archive:
+        for name, text in members.items():
+            archive.writestr(name, text)
+
+
+def _archive(path: Path, members: dict[str, str], encoding: str = "utf-8") -> None:
     with tarfile.open(path, "w:gz") as tar:
         for name, text in members.items():
             info = tarfile.TarInfo(name)
-            info.size = len(text.encode())
-            tar.addfile(info, io.BytesIO(text.encode()))
+            info.size = len(text.encode(encoding))
+            tar.addfile(info, io.BytesIO(text.encode(encoding)))
 
 
 def publish(folder: Path) -> None:
     splits = ("train", "valid", "test")
     _archive(folder / "empatheticdialogues.tar.gz", {f"empatheticdialogues/{each}.csv": EMPATHETIC for each in splits})
     _archive(folder / "convai2_fix_723.tgz", {f"{each}_both_original_no_cands.txt": CONVAI2 for each in splits[:2]})
+    film = {"corpus/movie_conversations.txt": MOVIE_CONVERSATIONS, "corpus/movie_lines.txt": MOVIE_LINES}
+    _archive(folder / "cornell_movie_dialogs_corpus.tgz", film, "cp1252")
+    _zip(folder / "13428_2012_314_MOESM1_ESM.zip", {"__MACOSX/._ratings.csv": "", "ratings.csv": RATINGS})
+    _zip(folder / "glove.twitter.27B.zip", {"glove.twitter.27B.25d.txt": "", "glove.twitter.27B.200d.txt": VECTORS})
     for split in ("train", "test"):
         (folder / f"{split}.tsv").write_text("It is a bus.\t27\ta\nWhat joy!\t17,13\tb\nWhy?\t7\tc\n")
     for split in ("train", "val"):

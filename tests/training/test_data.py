@@ -10,13 +10,14 @@ from starlette.routing import Mount
 from starlette.staticfiles import StaticFiles
 
 from mien.listen import listening
+from nlg_server.seq2seq.words import restore
 from personas.emotion import Emotion
 from tests.support.corpora import publish, small_corpora
 from training.classifier_data import epochs, example
 from training.corpora import Corpora
-from training.download import Download, prepare, unpack_convai2
+from training.download import Download, prepare
 from training.errors import DataError
-from training.generator_data import restore
+from training.formats import unpack_convai2
 from training.records import Dialogue, read_records, written_dialogues
 
 
