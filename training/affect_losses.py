@@ -53,7 +53,10 @@ class AffectiveLoss:
 
     def __call__(self, logprobs: torch.Tensor, affects: Affects) -> torch.Tensor:
         """Give each token's loss from its log-probability, both (rows, length). Padding must follow the replies."""
-        return -(1 - self.weight) * logprobs + self.sign * self.weight * logprobs.exp() * self.distance(affects)
+        return self.at(logprobs, self.distance(affects))
+
+    def at(self, logprobs: torch.Tensor, distances: torch.Tensor) -> torch.Tensor:
+        return -(1 - self.weight) * logprobs + self.sign * self.weight * logprobs.exp() * distances
 
 
 LOSSES = {

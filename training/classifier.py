@@ -2,7 +2,7 @@
 
 import random
 from collections.abc import Sequence
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from pathlib import Path
 
 import torch
@@ -19,6 +19,7 @@ from training.loop import digest
 from training.lora import Recipe, fit, load_base, with_adapter
 
 RECIPE = Recipe(rank=32, alpha=64, learning_rate=6e-4, epochs=3)
+GENTLE_RATE = 2e-4
 BATCH = 32
 LABEL_SMOOTHING = 0.05
 UNKNOWN = -100
@@ -47,8 +48,14 @@ def fit_classifier(
 
     torch.manual_seed(recipe.seed)
     model = load_base(
-        AutoModelForSequenceClassification, files, num_labels=len(labels), attention_probs_dropout_prob=0.0
+        AutoModelForSequenceClassification,
+        files,
+        num_labels=len(labels),
+        attention_probs_dropout_prob=0.0,
+        ignore_mismatched_sizes=True,
     )
+    if model.config.model_type != "bert":  # At BERT's rate, RoBERTa soon gives every text the same vector, for good.
+        recipe = replace(recipe, learning_rate=min(recipe.learning_rate, GENTLE_RATE))
     model = with_adapter(model, recipe, "SEQ_CLS").to(device)
     heads = labels[len(FEELINGS) :]
 

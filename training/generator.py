@@ -12,6 +12,7 @@ from transformers import AutoModelForCausalLM
 from nlg_server.generators.chatml import ChatML, introduce, remind
 from nlg_server.weights.source import Base, Description
 from training.errors import DataError
+from training.generator_affect import Affect
 from training.loop import digest
 from training.lora import Recipe, fit, load_base, with_adapter
 from training.records import Dialogue
@@ -37,51 +38,64 @@ def encode(dialogue: Dialogue, chat: ChatML) -> Encoded:
         start = len(tokens)
         tokens += chat.turn(turn)
         if turn.role == "bot":
-            replies += range(start + len(chat.reply_head(turn.emotion)), tokens.index(chat.end, start) + 1)
+            first = start + len(chat.reply_head(turn.emotion))
+            replies += range(first, tokens.index(chat.end, first) + 1)
     return Encoded(tokens[:MAX_TOKENS], [position for position in replies if position < MAX_TOKENS])
 
 
-def reply_loss(model: Any, dialogue: Encoded) -> torch.Tensor:
-    """Sum the replies' negative log-likelihood. The output layer runs on their positions only."""
+def reply_loss(model: Any, dialogue: Encoded, reduction: str = "sum") -> torch.Tensor:
+    """Give the replies' negative log-likelihood. The output layer runs on their positions only."""
     ids, scored = (torch.tensor(values, device=model.device) for values in dialogue)
     logits = model(input_ids=ids[None], logits_to_keep=scored - 1, use_cache=False).logits
-    return cross_entropy(logits[0].float(), ids[scored], reduction="sum")
+    return cross_entropy(logits[0].float(), ids[scored], reduction=reduction)
 
 
-def _steps(dialogues: list[Encoded]) -> list[list[Encoded]]:
-    """Group dialogues, in order, into steps of about equal weight."""
-    batches: list[list[Encoded]] = []
+def _steps(order: list[int], encoded: list[Encoded]) -> list[list[int]]:
+    """Group the dialogues' indices, in order, into steps of about equal weight."""
+    batches: list[list[int]] = []
     weight = REPLY_TOKENS_PER_STEP
-    for dialogue in dialogues:
+    for index in order:
         if weight >= REPLY_TOKENS_PER_STEP:
             batches.append([])
             weight = 0
-        batches[-1].append(dialogue)
-        weight += len(dialogue.replies)
+        batches[-1].append(index)
+        weight += len(encoded[index].replies)
     return batches
 
 
 def train_generator(
-    data: dict[str, list[Dialogue]], base: Base, folder: Path, device: str, recipe: Recipe = RECIPE
+    data: dict[str, list[Dialogue]],
+    base: Base,
+    folder: Path,
+    device: str,
+    recipe: Recipe = RECIPE,
+    affect: Affect | None = None,
 ) -> None:
     """Train, and write the model's folder."""
     rng = random.Random(recipe.seed)
     files = base.fetch()
     chat = ChatML(files)
-    encoded = [each for source in data.values() for dialogue in source if (each := encode(dialogue, chat)).replies]
-    if not encoded:
+    everything = [dialogue for source in data.values() for dialogue in source]
+    encoded = [encode(dialogue, chat) for dialogue in everything]
+    taught = [index for index, each in enumerate(encoded) if each.replies]
+    if not taught:
         raise DataError("The dialogues hold no reply to learn from. Give some turns the role `bot`.")
-    batches = [batch for _ in range(recipe.epochs) for batch in _steps(rng.sample(encoded, len(encoded)))]
+    batches = [batch for _ in range(recipe.epochs) for batch in _steps(rng.sample(taught, len(taught)), encoded)]
     model = with_adapter(load_base(AutoModelForCausalLM, files), recipe).to(device)
+    settings = {**asdict(recipe), "steps": len(batches), "tokens": sum(len(encoded[index].tokens) for index in taught)}
     description = Description(
         task="generate",
         base=base,
         prompt_format="chatml-emotion-1",
-        settings={**asdict(recipe), "steps": len(batches), "tokens": sum(len(each.tokens) for each in encoded)},
+        settings=settings | (affect.settings if affect else {}),
         data={name: digest(dialogues) for name, dialogues in data.items()},
     )
 
-    def loss_of(batch: list[Encoded]) -> torch.Tensor:
-        return torch.stack([reply_loss(model, each) for each in batch]).sum() / sum(len(e.replies) for e in batch)
+    def token_losses(index: int) -> torch.Tensor:
+        losses = reply_loss(model, encoded[index], "none")
+        return affect.losses(-losses, everything[index], chat) if affect else losses
+
+    def loss_of(batch: list[int]) -> torch.Tensor:
+        return torch.cat([token_losses(index) for index in batch]).mean()
 
     fit(model, batches, loss_of, recipe, description, folder)

@@ -6,16 +6,19 @@ from typing import Annotated
 
 import typer
 
-from mien.commands.training_options import Data, corpora_in
+from mien.commands.training_options import BASELINES, PAPERS, Data, corpora_in, labeller_on
 from mien.errors import UsageError
-from mien.options import Device, Model, option
+from mien.options import Device, LexiconFile, Model, option
 
 
 def evaluate(
-    suites: Annotated[list[str] | None, option("suite", "A group of measures. By default, all of them.")] = None,
+    suites: Annotated[list[str] | None, option("suite", "A group of measures. By default, the server's.")] = None,
     model: Model = "default",
     data: Data = None,
     device: Device = "auto",
+    lexicon: LexiconFile = None,
+    baselines: Annotated[Path, option("baselines", "The folder that `mien train baselines` wrote.")] = BASELINES,
+    papers: Annotated[Path, option("papers", "The folder that `mien train papers` wrote.")] = PAPERS,
     replies: Annotated[Path | None, option("replies", "A JSON Lines file to add every reply to, for reading.")] = None,
     write: Annotated[
         Path | None, option("write", "A Markdown page whose marked tables to replace.", exists=True, dir_okay=False)
@@ -26,10 +29,15 @@ def evaluate(
         raise UsageError("Evaluation needs the `train` extra: pip install '.[train]' in Mien's folder.")
     from mien.server import load_models
     from mien.settings import load_settings
-    from training.evaluation.report import choose_suites, run_suites
+    from training.evaluation.report import Parts, choose_suites, run_suites
     from training.evaluation.subject import Subject
+    from training.seq2seq.tables.bench import Bench
 
-    chosen = choose_suites(suites)
-    replier = load_models(load_settings(), model, device)
-    for table in run_suites(chosen, Subject(replier, corpora_in(data), replies), write):
+    chosen, corpora = choose_suites(suites), corpora_in(data)
+
+    def subject() -> Subject:
+        return Subject(load_models(load_settings(lexicon), model, device), corpora, replies)
+
+    parts = Parts(corpora, device, lexicon, baselines, Bench(papers, corpora, labeller_on(device), replies))
+    for table in run_suites(chosen, subject, parts, write):
         typer.echo(table)

@@ -1,15 +1,16 @@
-"""`mien train`, and its commands for the adapters."""
+"""`mien train`, and its commands for the adapters, the baselines and the lexicon."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 import typer
 
 from mien.commands import train_seq2seq
-from mien.commands.training_options import Data, Dialogues, Epochs, Out, Seed, corpora_in
-from mien.options import Device, option
+from mien.commands.training_options import BASELINES, Data, Dialogues, Epochs, Out, Seed, corpora_in
+from mien.options import Device, LexiconFile, option
 
 if TYPE_CHECKING:
+    from nlg_server.emotion.classifier import Classifier
     from nlg_server.weights.source import Base
 
 # A LoRA run of the 1.7B model on the longest dialogues.
@@ -37,7 +38,7 @@ def classifier(
     from training.classifier import RECIPE, train_classifier
 
     recipe = _adjusted(RECIPE, epochs, seed)
-    train_classifier(corpora_in(data), _base(base) or BERT, out, choose_device(device), recipe)
+    train_classifier(corpora_in(data), _base(base, "classify") or BERT, out, choose_device(device), recipe)
     typer.echo(f"Done. Use it with MIEN_CLASSIFIER={out.absolute()}")
 
 
@@ -47,34 +48,80 @@ def generator(
     data: Data = None,
     dialogues: Dialogues = None,
     base: BaseName = None,
+    loss: Annotated[
+        Literal["dmin", "dmax", "ac"] | None, option("affective-loss", "One of Asghar et al.'s, in place of the plain.")
+    ] = None,
+    lexicon: LexiconFile = None,
     epochs: Epochs = None,
     seed: Seed = 0,
     device: Device = "auto",
 ) -> None:
     """Train the generator's adapter."""
-    from mien.settings import load_settings
-    from nlg_server.emotion.classifier import Classifier
-    from nlg_server.engines.device import choose_device, open_engine
+    from nlg_server.affect.lexicon import load_lexicon
+    from nlg_server.engines.device import choose_device
     from nlg_server.weights.pretrained import SMOLLM
-    from nlg_server.weights.source import Source
     from training.generator import RECIPE, train_generator
+    from training.generator_affect import Affect
     from training.generator_data import mix
     from training.records import Dialogue, read_records
 
-    if dialogues:
-        sources = {str(path): read_records(path, Dialogue) for path in dialogues}
-    else:
-        labeller = Classifier(open_engine(device), Source.trained(load_settings().classifier, "classify"))
-        sources = mix(corpora_in(data), labeller, seed)
+    affect = Affect(loss, load_lexicon(lexicon)) if loss else None
+    own = {str(path): read_records(path, Dialogue) for path in dialogues or ()}
+    chosen = _base(base, "generate") or SMOLLM
+    sources = own or mix(corpora_in(data), _classifier(device), seed)
     recipe = _adjusted(RECIPE, epochs, seed)
-    train_generator(sources, _base(base) or SMOLLM, out, choose_device(device, TRAINING_BYTES), recipe)
+    train_generator(sources, chosen, out, choose_device(device, TRAINING_BYTES), recipe, affect)
     typer.echo(f"Done. Use it with --model {out.absolute()}")
 
 
-def _base(name: str | None) -> "Base | None":
-    from nlg_server.weights.source import Base
+@app.command()
+def baselines(
+    names: Annotated[
+        list[str] | None, option("network", "lstm, cnn, bilstm, bert or roberta. By default, all five.")
+    ] = None,
+    out: Out = BASELINES,
+    data: Data = None,
+    glove: Annotated[
+        Path | None, option("glove", "Word vectors to start the first three from.", exists=True, dir_okay=False)
+    ] = None,
+    epochs: Epochs = None,
+    seed: Seed = 0,
+    device: Device = "auto",
+) -> None:
+    """Train the emotion classifiers of Table II in Firdaus et al., each into a folder of its own."""
+    from nlg_server.engines.device import choose_device
+    from training.baselines.train import train_baselines
 
-    return Base.pinned(name) if name else None
+    train_baselines(names, corpora_in(data), out, choose_device(device), epochs or 1, seed, glove)
+    typer.echo(f"Done. Measure them with: mien eval --suite baselines --baselines {out.absolute()}")
+
+
+@app.command()
+def lexicon(
+    out: Annotated[Path, option("out", "The CSV file to write.", dir_okay=False)] = Path("models/lexicon.csv"),
+    data: Data = None,
+    device: Device = "auto",
+) -> None:
+    """Rate words' valence, arousal and dominance with the classifier."""
+    from training.affect_lexicon import make_lexicon
+
+    make_lexicon(corpora_in(data), _classifier(device), out)
+    typer.echo(f"Done. Use it with --lexicon {out.absolute()}")
+
+
+def _base(name: str | None, task: str) -> "Base | None":
+    from training.bases import choose_base
+
+    return choose_base(name, task) if name else None
+
+
+def _classifier(device: str) -> "Classifier":
+    from mien.settings import load_settings
+    from nlg_server.emotion.classifier import Classifier
+    from nlg_server.engines.device import open_engine
+    from nlg_server.weights.source import Source
+
+    return Classifier(open_engine(device), Source.trained(load_settings().classifier, "classify"))
 
 
 def _adjusted(recipe: Any, epochs: int | None, seed: int) -> Any:

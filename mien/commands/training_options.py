@@ -7,6 +7,10 @@ from mien.options import option
 
 if TYPE_CHECKING:
     from training.corpora import Corpora
+    from training.seq2seq.labelling import Labeller
+
+BASELINES = Path("models/baselines")
+PAPERS = Path("models/papers")
 
 Data = Annotated[Path | None, option("data", "The folder of the public data sets. By default, one in the cache.")]
 Out = Annotated[Path, option("out", "The folder to write. A run that was cut short resumes from it.", file_okay=False)]
@@ -22,3 +26,11 @@ def corpora_in(folder: Path | None) -> "Corpora":
     from training.corpora import Corpora
 
     return Corpora(folder or cache_folder() / "data")
+
+
+def labeller_on(device: str) -> "Labeller":
+    from mien.settings import load_settings
+    from nlg_server.weights.source import Source
+    from training.seq2seq.labelling import Labeller
+
+    return Labeller(Source.trained(load_settings().classifier, "classify"), device)

@@ -15,12 +15,17 @@ DEFAULT = Path(__file__).with_name("lexicon.csv")
 COLUMNS = ("Word", "V.Mean.Sum", "A.Mean.Sum", "D.Mean.Sum")
 NEUTRAL = (5.0, 1.0, 5.0)  # η, the affect of a word that has none.
 
-_WORD = re.compile(r"[^\W\d_]+(?:'[^\W\d_]+)*")
+_WORD = re.compile(r"[^\W\d_]+(?:['’][^\W\d_]+)*")
 
 
 def words(text: str) -> list[str]:
     """Split a text into lower-case words. A contraction is one word, so "won't" is not "won"."""
-    return _WORD.findall(text.lower().replace("’", "'"))
+    return _WORD.findall(text.lower())
+
+
+def word_at(text: str, index: int) -> str:
+    """Give the word that a character belongs to, or an empty one."""
+    return next((match[0] for match in _WORD.finditer(text) if match.start() <= index < match.end()), "")
 
 
 class Lexicon:

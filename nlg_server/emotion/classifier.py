@@ -3,9 +3,10 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from nlg_server.emotion.labels import MAX_TOKENS
+from nlg_server.emotion.labels import LABELS, MAX_TOKENS
 from nlg_server.engines.encoder import Encoder
 from nlg_server.engines.interface import Engine
+from nlg_server.errors import SetupError
 from nlg_server.probability import sigmoid, softmax
 from nlg_server.schema import ScoredReading
 from nlg_server.weights.source import Source
@@ -44,6 +45,8 @@ class Classifier:
     """Gives a verdict on each text."""
 
     def __init__(self, engine: Engine, source: Source) -> None:
+        if source.labels != LABELS:
+            raise SetupError(f"{source.name} has no neutral gate or guards. Give one from `mien train classifier`.")
         self._encoder = Encoder(engine, source, MAX_TOKENS)
 
     def __call__(self, texts: Sequence[str]) -> list[Verdict]:

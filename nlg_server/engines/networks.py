@@ -20,7 +20,9 @@ def load_model(source: Source, dtype: torch.dtype) -> Any:
     """Load a base, with its adapter merged in."""
     files = source.base.fetch()
     if source.task == "classify":
-        model = AutoModelForSequenceClassification.from_pretrained(files, dtype=dtype, num_labels=len(source.labels))
+        model = AutoModelForSequenceClassification.from_pretrained(  # An adapter brings a head of its own.
+            files, dtype=dtype, num_labels=len(source.labels), ignore_mismatched_sizes=bool(source.adapter)
+        )
     else:
         model = (AutoModel if source.task == "embed" else AutoModelForCausalLM).from_pretrained(files, dtype=dtype)
     if source.adapter:

@@ -1,5 +1,6 @@
 """The prompt format, shared by training and serving."""
 
+import json
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -23,6 +24,16 @@ def remind(notes: Sequence[str], rephrase: str | None) -> str:
     return "\n".join([*lines, f"Say in your own words: {rephrase}"] if rephrase else lines)
 
 
+def _own_marks(folder: Path) -> tuple[int, int]:
+    """Give the first and last tokens of a base without ChatML. Its adapter learns to use them in ChatML's place."""
+    config = json.loads((folder / "config.json").read_bytes())
+    start, end = config.get("bos_token_id"), config.get("eos_token_id")
+    if end is None:
+        raise SetupError(f"The model in {folder} has no token that ends a text. Choose another base.")
+    end = end[-1] if isinstance(end, list) else end
+    return end if start is None else start, end
+
+
 class ChatML:
     """Turns messages into tokens. Only this class makes special tokens: markup inside a text stays text."""
 
@@ -31,7 +42,7 @@ class ChatML:
         self._tokenizer.encode_special_tokens = True
         start, end = map(self._tokenizer.token_to_id, ("<|im_start|>", "<|im_end|>"))
         if start is None or end is None:
-            raise SetupError(f"The model in {folder} has no ChatML tokens. Choose a base that uses ChatML.")
+            start, end = _own_marks(folder)
         self._start, self.end, self._newline = start, end, self.encode("\n")
 
     def encode(self, text: str) -> list[int]:

@@ -2,12 +2,22 @@
 
 import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import cache
+from itertools import chain
 from pathlib import Path
+from typing import NamedTuple
 
+from nlg_server.affect.lexicon import load_lexicon
+from nlg_server.errors import RequestError
+from training.corpora import Corpora
 from training.errors import DataError
 from training.evaluation import perplexity, reading, replying
+from training.evaluation.baselines import table_two
 from training.evaluation.figures import Figure
+from training.evaluation.lexicon import agreement
 from training.evaluation.subject import Subject
+from training.seq2seq.tables.bench import Bench
+from training.seq2seq.tables.suites import asghar, firdaus
 
 SUITES: dict[str, Callable[[Subject], Iterator[Figure]]] = {
     "classifier": reading.classifier,
@@ -20,16 +30,46 @@ SUITES: dict[str, Callable[[Subject], Iterator[Figure]]] = {
 }
 
 
+class Parts(NamedTuple):
+    """What the papers' suites measure."""
+
+    corpora: Corpora
+    device: str
+    lexicon: Path | None
+    baselines: Path
+    bench: Bench
+
+
+# These run only when named, and load none of the server's models.
+PAPER_SUITES: dict[str, Callable[[Parts], Iterator[Figure]]] = {
+    "baselines": lambda parts: table_two(parts.baselines, parts.corpora, parts.device),
+    "lexicon": lambda parts: agreement(load_lexicon(parts.lexicon), load_lexicon(parts.corpora.warriner)),
+}
+SEQ2SEQ_SUITES = {"firdaus": firdaus, "asghar": asghar}
+
+
 def choose_suites(names: Sequence[str] | None) -> Sequence[str]:
-    if unknown := set(names or ()) - set(SUITES):
-        raise DataError(f"Unknown suite {min(unknown)!r}. Choose among: {', '.join(SUITES)}.")
+    known = [*SUITES, *PAPER_SUITES, *SEQ2SEQ_SUITES]
+    if unknown := set(names or ()) - set(known):
+        raise DataError(f"Unknown suite {min(unknown)!r}. Choose among: {', '.join(known)}.")
     return names or list(SUITES)
 
 
-def run_suites(names: Sequence[str], subject: Subject, page: Path | None = None) -> Iterator[str]:
+def run_suites(
+    names: Sequence[str], load: Callable[[], Subject], parts: Parts, page: Path | None = None
+) -> Iterator[str]:
     """Give each suite's table as it is finished, and put it between its markers in the page."""
-    for name in names:
-        text = table(SUITES[name](subject))
+    subject = cache(load)
+
+    def tables(name: str) -> Iterable[tuple[str, str]]:
+        if name in SEQ2SEQ_SUITES:
+            return SEQ2SEQ_SUITES[name](parts.bench, page)
+        try:
+            return [(name, table(SUITES[name](subject()) if name in SUITES else PAPER_SUITES[name](parts)))]
+        except RequestError as error:
+            return [(name, f"Not measured. {error}\n")]
+
+    for name, text in chain.from_iterable(map(tables, names)):
         if page:
             page.write_text(with_table(page.read_text(encoding="utf-8"), name, text), encoding="utf-8")
         yield f"## {name}\n\n{text}"

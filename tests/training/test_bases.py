@@ -1,0 +1,91 @@
+"""Other bases than ours: each that is accepted trains and serves, and any other is refused at once."""
+
+import json
+import shutil
+
+import numpy as np
+import pytest
+import torch
+from tokenizers import Tokenizer
+from transformers import AutoConfig, AutoModelForCausalLM, AutoModelForSequenceClassification
+from typer.testing import CliRunner
+
+from mien.cli import app
+from nlg_server.engines.cuda import TorchEngine
+from nlg_server.engines.encoder import Encoder
+from nlg_server.engines.networks import load_model
+from nlg_server.engines.tree import ROOT, TokenTree
+from nlg_server.errors import SetupError
+from nlg_server.generators.chatml import ChatML
+from nlg_server.weights.source import Source
+from personas.emotion import FEELINGS, Emotion
+from training.bases import ARCHITECTURES, choose_base
+from training.classifier import fit_classifier
+from training.classifier_data import example
+from training.generator import encode, train_generator
+from training.lora import Recipe
+from training.records import Dialogue
+
+RECIPE = Recipe(2, 4, 1e-3, epochs=2)
+DIALOGUE = Dialogue.model_validate({"persona": {"name": "Sam"}, "turns": [{"role": "bot", "text": "I am fine."}]})
+
+
+def rebuilt(base, folder, kind, architecture):
+    """Make a model of the same size and tokenizer in another architecture."""
+    sizes = json.loads((base.fetch() / "config.json").read_text())
+    wanted = ("vocab_size", "hidden_size", "intermediate_size", "num_hidden_layers", "num_attention_heads")
+    wanted += ("num_key_value_heads", "head_dim", "initializer_range")
+    torch.manual_seed(0)
+    config = AutoConfig.for_model(architecture, num_labels=32, **{key: sizes[key] for key in wanted if key in sizes})
+    kind.from_config(config).save_pretrained(folder)
+    shutil.copy(base.fetch() / "tokenizer.json", folder)
+    return str(folder)
+
+
+@pytest.mark.parametrize("architecture", ARCHITECTURES["generate"][1:])
+def test_a_generator_is_served_as_transformers_runs_it(llama, tmp_path, architecture):
+    base = choose_base(rebuilt(llama, tmp_path / "base", AutoModelForCausalLM, architecture), "generate")
+    train_generator({"a": [DIALOGUE]}, base, tmp_path, "cpu", RECIPE)
+    source, tokens = Source.trained(tmp_path, "generate"), [5, 9, 40, 7]
+    tree = TokenTree(TorchEngine("cpu").decoder(source)())
+    (node,), _ = tree.grow([(ROOT, tokens[:-1])])
+    _, (logits,) = tree.grow([(node, tokens[-1:])])
+    expected = load_model(source, torch.float32)(torch.tensor([tokens])).logits[0, -1].numpy()
+    assert np.linalg.norm(logits - expected) < 0.08 * np.linalg.norm(expected)
+
+
+@pytest.mark.parametrize("architecture", ARCHITECTURES["classify"][1:])
+def test_a_classifier_is_served_as_transformers_runs_it(bert, tmp_path, architecture):
+    base = choose_base(rebuilt(bert, tmp_path / "base", AutoModelForSequenceClassification, architecture), "classify")
+    fit_classifier({"a": ([example("I am fine.", Emotion.CONTENT)], 1)}, FEELINGS, base, tmp_path, "cpu", RECIPE)
+    source = Source.trained(tmp_path, "classify")
+    logits, _ = Encoder(TorchEngine("cpu"), source)(["Hello", "Hello there, how are you today?"])
+    ids = torch.tensor([Tokenizer.from_file(str(base.fetch() / "tokenizer.json")).encode("Hello").ids])
+    np.testing.assert_allclose(logits, load_model(source, torch.float32)(ids).logits[0], atol=1e-3)
+
+
+@pytest.mark.parametrize(("start", "end", "marks"), [(1, [0, 2], (1, 2)), (None, 2, (2, 2))])
+def test_a_base_without_chatml_uses_its_own_marks(llama, tmp_path, start, end, marks):
+    (tmp_path / "tokenizer.json").write_bytes((llama.fetch() / "tokenizer.json").read_bytes().replace(b"|im_", b"|"))
+    (tmp_path / "config.json").write_text(json.dumps({"bos_token_id": start, "eos_token_id": end}))
+    chat = ChatML(tmp_path)
+    tokens, replies = encode(DIALOGUE, chat)
+    assert (tokens[0], chat.end) == marks
+    assert [tokens[position] for position in replies] == [*chat.encode("I am fine."), chat.end]
+
+
+@pytest.mark.parametrize(
+    ("command", "config", "cause"),
+    [
+        ("generator", '{"model_type": "gpt2"}', "is a gpt2 model.*among: llama"),
+        ("classifier", '{"model_type": "llama"}', "is a llama model.*among: bert"),
+        ("generator", '{"model_type": "llama"}', "has no tokenizer.json"),
+        ("generator", "{", "Can't use .* as a base"),
+    ],
+)
+def test_a_base_that_cannot_serve_is_refused_before_any_work(tmp_path, command, config, cause):
+    (tmp_path / "config.json").write_text(config)
+    words = ["train", command, "--base", str(tmp_path), "--data", str(tmp_path), "--out", str(tmp_path / "out")]
+    with pytest.raises(SetupError, match=cause):
+        CliRunner().invoke(app, words, catch_exceptions=False)
+    assert not (tmp_path / "out").exists()

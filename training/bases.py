@@ -1,0 +1,30 @@
+"""Which pretrained models can be a base. One that can't is refused before it is downloaded or trained."""
+
+from transformers import AutoConfig
+
+from nlg_server.errors import SetupError
+from nlg_server.weights.source import Base
+
+# The architectures that the engines run, as a model's config.json names them.
+ARCHITECTURES = {
+    "generate": ("llama", "mistral", "qwen2", "qwen3"),
+    "classify": ("bert", "camembert", "electra", "roberta", "xlm-roberta"),
+}
+
+
+def choose_base(name: str, task: str) -> Base:
+    """Check what `--base` names, then download and pin it."""
+    try:
+        architecture = AutoConfig.from_pretrained(name, trust_remote_code=False).model_type
+    except (OSError, ValueError) as error:
+        cause = str(error).strip().partition("\n")[0][:200]
+        raise SetupError(f"Can't use {name} as a base ({cause}). Give a name on Hugging Face, or a folder.") from None
+    if architecture not in ARCHITECTURES[task]:
+        known = ", ".join(ARCHITECTURES[task])
+        raise SetupError(f"{name} is a {architecture} model, which Mien can't serve. Choose a base among: {known}.")
+    base = Base.pinned(name)
+    files = base.fetch()
+    for pattern in ("tokenizer.json", "*.safetensors"):
+        if not any(files.glob(pattern)):
+            raise SetupError(f"{name} has no {pattern}, which Mien needs. Choose another base.")
+    return base
