@@ -31,7 +31,7 @@ def word_affect(model: Stepper) -> Likeness:
 
     def likeness(options: list[Tokens], rivals: list[Tokens]) -> np.ndarray:
         current = [rival for rival in rivals if len(rival) == len(options[0])]
-        return _cosines([*map(affect.of_last_word, options)], [*map(affect.of_last_word, current)])
+        return _compare(affect.of_last_word, options, current)
 
     return likeness
 
@@ -39,7 +39,7 @@ def word_affect(model: Stepper) -> Likeness:
 def sentence_affect(model: Stepper) -> Likeness:
     """Compare the affect of all the words so far, with finished rivals too: Δ_S."""
     affect = _Affect(model)
-    return lambda options, rivals: _cosines([*map(affect.of_sentence, options)], [*map(affect.of_sentence, rivals)])
+    return lambda options, rivals: _compare(affect.of_sentence, options, rivals)
 
 
 class _Affect:
@@ -63,9 +63,11 @@ class _Affect:
         return self._model.spell([token for token in tokens if token != self._model.end])
 
 
-def _cosines(options: list[np.ndarray], rivals: list[np.ndarray]) -> np.ndarray:
+def _compare(affect: Callable[[Tokens], np.ndarray], options: list[Tokens], rivals: list[Tokens]) -> np.ndarray:
     """Sum each option's cosines with the rivals. Two vectors with no affect are alike."""
-    return (_directions(options) @ _directions(rivals).T).sum(1)
+    cosines = _directions([*map(affect, options)]) @ _directions([*map(affect, rivals)]).T
+    # Not in the paper: a twin counts once more. Groups that agree on one strong word would else never part.
+    return cosines.sum(1) + [rivals.count(option) for option in options]
 
 
 def _directions(vectors: list[np.ndarray]) -> np.ndarray:

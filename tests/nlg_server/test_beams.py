@@ -92,8 +92,8 @@ def last_affect(path):
 
 PLAIN_LIKENESS = [
     lambda path, rival: len(path) == len(rival) and path[-1] == rival[-1],
-    lambda path, rival: len(path) == len(rival) and cosine(last_affect(path), last_affect(rival)),
-    lambda path, rival: cosine(affects(path).sum(0), affects(rival).sum(0)),
+    lambda path, rival: len(path) == len(rival) and cosine(last_affect(path), last_affect(rival)) + (path == rival),
+    lambda path, rival: cosine(affects(path).sum(0), affects(rival).sum(0)) + (path == rival),
 ]
 
 
@@ -130,9 +130,14 @@ def test_diverse_search_follows_the_equation(decoder, likeness, seed, width):
 
 @pytest.mark.parametrize(("decoder", "second"), list(zip(DIVERSE, [HAPPY, SAD, SAD], strict=True)))
 def test_hamming_finds_another_word_and_the_affective_decoders_another_feeling(decoder, second):
-    # After "glad", the cosines are 1, 0.6 and -1, which leave -1, -0.7 and -0.5.
+    # After "glad", the cosines are 1 (and 1 for a twin), 0.6 and -1, which leave -2, -0.7 and -0.5.
     found = replace(decoder, strength=1)(one_word({GLAD: 0, HAPPY: -0.1, SAD: -1.5}), 2, 3, RNG)
     assert paths(found) == [(GLAD, END), (second, END)]
+
+
+@pytest.mark.parametrize("decoder", DIVERSE)
+def test_groups_part_even_where_no_word_has_affect(decoder):
+    assert paths(decoder(one_word({THE: 0, BANG: -0.5}), 2, 3, RNG)) == [(THE, END), (BANG, END)]
 
 
 def test_a_word_in_pieces_is_scored_whole():

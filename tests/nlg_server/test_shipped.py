@@ -51,12 +51,12 @@ def test_a_fact_far_past_the_budget_is_found_after_a_long_chat(ask):
     assert "bassoon" in ask("what instrument do you play?", chat, persona=persona)["text"].lower()
 
 
-@pytest.mark.parametrize("decoder", ["sample", "beam"])
+@pytest.mark.parametrize("decoder", ["sample", "beam", "affective-beam"])
 def test_a_chosen_emotion_gives_whole_and_different_replies(ask, decoder):
     reply = ask("how was your day?", emotion="proud", alternatives=2, decoder=decoder)
     texts = [reply["text"], *reply["alternatives"]]
     assert (reply["emotion"], reply["kind"]) == ("proud", "generated")
-    assert len(set(texts)) == len(texts) >= (3 if decoder == "sample" else 1)
+    assert len(set(texts)) == len(texts) >= (1 if decoder == "beam" else 3)
     assert all(SENTENCE_END.search(text[-4:]) for text in texts)
 
 
