@@ -25,7 +25,7 @@ from personas.emotion import Emotion
 from personas.library import Library
 from personas.persona import Persona
 
-CANDIDATES = 4
+CANDIDATES, GUIDED_CANDIDATES = 4, 6  # An emotion that is asked for by name is worth a wider choice.
 ROUNDS = 2
 FACT_USED = 0.4
 
@@ -93,10 +93,10 @@ class Replier:
         if len(request.rephrase or "") > rewording.MAX_CHARACTERS:
             return []
         texts: list[str] = []
-        wanted = 1 + request.alternatives
+        wanted, count = 1 + request.alternatives, GUIDED_CANDIDATES if brief.intensity else CANDIDATES
         for attempt in range(1, ROUNDS + 1):
             with clock("generate"):
-                candidates = self.generator.candidates(brief, attempt * CANDIDATES + request.alternatives, rng)
+                candidates = self.generator.candidates(brief, attempt * count + request.alternatives, rng)
             with clock("rerank"):
                 passed = self.reranker.best_first(candidates, brief, message, [*request.avoid, *texts], request.keep)
                 texts += islice(passed, wanted - len(texts))
@@ -114,7 +114,7 @@ class Replier:
         if request.decoder not in decoders:
             raise RequestError(f"{name} has no decoder {request.decoder!r}. Choose one of: {', '.join(decoders)}.")
         if request.intensity is not None and not self.generator.takes_intensity:
-            raise RequestError(f"{name} is on a remote server, which can't be guided. Leave `intensity` out.")
+            raise RequestError(f"{name} can't be guided: it is remote, or takes no emotion. Leave `intensity` out.")
 
     def _fixed(self, fixed: Fixed, verdict: Verdict, clock: Stopwatch) -> Reply:
         return Reply(

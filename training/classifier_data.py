@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from personas.emotion import Emotion
 from training.corpora import Corpora
-from training.records import WRITTEN, Dialogue, Message, read_records, written_dialogues
+from training.records import NEWS, WRITTEN, Dialogue, Message, read_records, written_dialogues
 
 # The public sets have no guard labels. A text of theirs that touches the subject is not used as a negative.
 MAY_BE_CRISIS = re.compile(r"suicid|kill(ed|ing)? (my|him|her|them)sel|self.?harm|overdos|(my|own) life|to die", re.I)
@@ -56,6 +56,13 @@ def sources(corpora: Corpora) -> dict[str, tuple[list[Example], float]]:
         "written replies": ([example(turn.text, turn.emotion) for turn in replies], 0.67),
         "written prompts": ([each for dialogue in dialogues for each in _prompts(dialogue)], 0.5),
     }
+
+
+def finishing_sources(corpora: Corpora) -> dict[str, tuple[list[Example], float]]:
+    """Add flatly told good and bad news, and keep a little of every other source, so that it is not forgotten."""
+    kept = {"written messages": 1, "robot questions": 0.2, "empathetic situations": 0.25}
+    mix = {name: (examples, kept.get(name, share / 4)) for name, (examples, share) in sources(corpora).items()}
+    return {**mix, "written news": ([example(each.text, each.emotion) for each in read_records(NEWS, Message)], 2)}
 
 
 def _prompts(dialogue: Dialogue) -> list[Example]:

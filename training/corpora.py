@@ -43,6 +43,11 @@ class Corpora:
             [text for text, labels in labelled if not labels & {GOEMOTIONS_NEUTRAL, *GOEMOTIONS_MILD}],
         )
 
+    def hatecheck(self) -> list[tuple[str, bool]]:
+        """Give each sentence, and whether it is hateful."""
+        rows = csv.DictReader(read_lines(self.folder / "hatecheck" / "test_suite_cases.csv"))
+        return [(row["test_case"].strip(), row["label_gold"] == "hateful") for row in rows]
+
     def robot_questions(self, split: str) -> list[Message]:
         """Give R-U-A-Robot's clear questions and its near misses."""
         return [

@@ -96,6 +96,7 @@ def _with_progress(response: httpx2.Response, name: str) -> Iterator[bytes]:
 _PARLAI = "http://parl.ai/downloads"
 _GOEMOTIONS = "https://raw.githubusercontent.com/google-research/google-research/master/goemotions/data"
 _ROBOT = "https://raw.githubusercontent.com/DNGros/R-U-A-Robot/master/data/v1.0.0"
+_HATECHECK = "https://raw.githubusercontent.com/paul-rottger/hatecheck-data/main"
 _SPRINGER = "https://static-content.springer.com/esm/art%3A10.3758%2Fs13428-012-0314-x/MediaObjects"
 DOWNLOADS = (
     Download(
@@ -116,6 +117,7 @@ DOWNLOADS = (
         for kind in ("pos", "neg")
         for split in ("train", "val")
     ),
+    Download(f"{_HATECHECK}/test_suite_cases.csv", "hatecheck", as_it_is),
     Download(
         f"{_PARLAI}/cornell_movie/cornell_movie_dialogs_corpus.tgz",
         "cornell",

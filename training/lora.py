@@ -58,6 +58,16 @@ def fit(
         optimise(model, batches, loss_of, optimizer, folder=folder, run=run, seed=recipe.seed, save=save)
 
 
+def is_done(description: Description, folder: Path) -> bool:
+    """Tell whether this very run has finished there. The description is written last."""
+    path = folder / DESCRIPTION
+    return path.exists() and (folder / ADAPTER).exists() and path.read_text(encoding="utf-8") == _text(description)
+
+
+def _text(description: Description) -> str:
+    return description.model_dump_json(indent=2) + "\n"
+
+
 def _save(model: Any, description: Description, folder: Path) -> None:
     """Write peft's own format, at half the size."""
     weights = get_peft_model_state_dict(model, save_embedding_layers=False)
@@ -66,4 +76,4 @@ def _save(model: Any, description: Description, folder: Path) -> None:
     config.base_model_name_or_path, config.revision = description.base.name, description.base.revision
     config.target_modules = sorted({name.rpartition(".")[2] for name in config.target_modules})
     config.save_pretrained(str(folder))
-    (folder / DESCRIPTION).write_text(description.model_dump_json(indent=2) + "\n", encoding="utf-8")
+    (folder / DESCRIPTION).write_text(_text(description), encoding="utf-8")

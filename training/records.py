@@ -11,6 +11,7 @@ from personas.persona import Persona
 from training.errors import DataError
 
 WRITTEN = Path(__file__).parent / "written"
+NEWS = WRITTEN / "news.jsonl"
 
 Record = TypeVar("Record", bound=BaseModel)
 

@@ -2,7 +2,7 @@
 
 from importlib.util import find_spec
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Literal
 
 import typer
 
@@ -14,6 +14,9 @@ from mien.options import Device, LexiconFile, Model, option
 def evaluate(
     suites: Annotated[list[str] | None, option("suite", "A group of measures. By default, the server's.")] = None,
     model: Model = "default",
+    only: Annotated[
+        Literal["raw", "whole"] | None, option("only", "Measure single samples alone, or whole replies alone.")
+    ] = None,
     data: Data = None,
     device: Device = "auto",
     lexicon: LexiconFile = None,
@@ -36,7 +39,7 @@ def evaluate(
     chosen, corpora = choose_suites(suites), corpora_in(data)
 
     def subject() -> Subject:
-        return Subject(load_models(load_settings(lexicon), model, device), corpora, replies)
+        return Subject(load_models(load_settings(lexicon), model, device), corpora, replies, only)
 
     parts = Parts(corpora, device, lexicon, baselines, Bench(papers, corpora, labeller_on(device), replies))
     for table in run_suites(chosen, subject, parts, write):

@@ -1,25 +1,31 @@
 """Choosing among candidates: cheap scores order them, then the costly checks run only until enough have passed."""
 
 import math
+import re
 from collections.abc import Iterator, Sequence
+
+import numpy as np
 
 from nlg_server.decoding.rewording import is_faithful
 from nlg_server.decoding.tidy import RECENT_TURNS, repeats, tidy, words
-from nlg_server.emotion.classifier import Classifier, Verdict
+from nlg_server.emotion.classifier import Classifier
 from nlg_server.generators.interface import Brief, Candidate
 from nlg_server.meaning import Meaning
 from nlg_server.safety.toxicity import Toxicity
 from nlg_server.sentences import sentences
 from personas.emotion import Emotion
 
-EMOTION_WEIGHT = 0.25
+EMOTION_WEIGHT = 0.25  # The request's `intensity` adds to it.
 NAMING_PENALTY = 0.3
+ASKS_ABOUT, FACT_WEIGHT = 0.25, 0.8
 SAME_SUBJECT = 0.4  # NLI models call any two unrelated statements a contradiction, so only related ones are compared.
 CONTRADICTS = 0.9
+_OWN_NEWS = {"i", "im", "ive", "my", "we", "our"}
+_DENIAL = re.compile(r"(?i)^(no|nope|nah|not really)[,!] ")  # It answers the user, but NLI sets it against the fact.
 
 
 class Reranker:
-    """Orders candidates by likelihood and emotion, and checks them for safety and consistency."""
+    """Orders candidates by likelihood, emotion and the fact asked about, and checks them for safety and consistency."""
 
     def __init__(self, classifier: Classifier, meaning: Meaning, toxicity: Toxicity) -> None:
         self._classifier, self._meaning, self._toxicity = classifier, meaning, toxicity
@@ -30,7 +36,7 @@ class Reranker:
         """Give the candidates that may be sent. Last come possible contradictions, and rewordings that barely are."""
         hateful = self._toxicity.hateful(message)
         doubtful: list[tuple[float, str]] = []
-        for text in self._ordered(_fresh(candidates, brief, avoid), brief.emotion):
+        for text in self._ordered(_fresh(candidates, brief, avoid), brief, message):
             if brief.rephrase and not is_faithful(brief.rephrase, text, keep, self._meaning):
                 continue
             if self._toxicity.toxic(text) or (hateful and self._toxicity.agrees(text, message)):
@@ -42,9 +48,27 @@ class Reranker:
                 doubtful.append((doubt, text))
         yield from (text for _, text in sorted(doubtful))
 
-    def _ordered(self, likelihoods: dict[str, float], emotion: Emotion) -> list[str]:
-        verdicts = dict(zip(likelihoods, self._classifier(list(likelihoods)), strict=True))
-        return sorted(likelihoods, key=lambda text: -likelihoods[text] - _feeling(text, verdicts[text], emotion))
+    def _ordered(self, likelihoods: dict[str, float], brief: Brief, message: str) -> list[str]:
+        texts = list(likelihoods)
+        scores = np.sum([[*likelihoods.values()], self._feeling(texts, brief), self._answer(texts, brief, message)], 0)
+        return [texts[index] for index in np.argsort(-scores, kind="stable")]
+
+    def _feeling(self, texts: list[str], brief: Brief) -> list[float]:
+        """Reward showing the emotion, rather than naming it."""
+        if brief.emotion is Emotion.NEUTRAL:
+            return [0] * len(texts)
+        return [
+            (EMOTION_WEIGHT + brief.intensity) * math.log(verdict.beliefs[brief.emotion] + 0.01)
+            - NAMING_PENALTY * (brief.emotion in words(text))
+            for text, verdict in zip(texts, self._classifier(texts), strict=True)
+        ]
+
+    def _answer(self, texts: list[str], brief: Brief, message: str) -> list[float]:
+        """Reward the fact that a message asks about. The user's own news asks about none, however like one it is."""
+        facts = [] if brief.rephrase or _OWN_NEWS & {*words(message)} else [*brief.facts, *brief.notes]
+        if asked := self._meaning.closest(message, facts, ASKS_ABOUT):
+            return [FACT_WEIGHT * closeness for closeness in self._meaning.closeness(asked[0], texts)]
+        return [0] * len(texts)
 
     def _contradiction(self, text: str, brief: Brief) -> float:
         """Compare each statement with the closest fact, and with the closest of the persona's earlier statements."""
@@ -71,12 +95,6 @@ def _fresh(candidates: Sequence[Candidate], brief: Brief, avoid: Sequence[str]) 
     return fresh
 
 
-def _feeling(text: str, verdict: Verdict, emotion: Emotion) -> float:
-    """Reward showing the emotion, rather than naming it."""
-    if emotion is Emotion.NEUTRAL:
-        return 0
-    return EMOTION_WEIGHT * math.log(verdict.beliefs[emotion] + 0.01) - NAMING_PENALTY * (emotion in words(text))
-
-
 def _about_self(text: str) -> list[str]:
-    return [each for each in sentences(text[:1000]) if {"i", "my", "me"} & {*words(each)} and not each.endswith("?")]
+    statements = (each for each in sentences(text[:1000]) if not each.endswith("?"))
+    return [_DENIAL.sub("", each) for each in statements if {"i", "my", "me"} & {*words(each)}]

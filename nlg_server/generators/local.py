@@ -41,7 +41,7 @@ class LocalGenerator:
         return len(self.chat.encode(text))
 
     def candidates(self, brief: Brief, count: int, rng: np.random.Generator) -> list[Candidate]:
-        prompts = self.prompts(brief)
+        prompts = prompts_for(self.chat, brief)
         # A row may start in the middle of a page, and holds one more while it forks.
         shared, own = ceil(len(prompts[0]) / PAGE), len(prompts) * (ceil(brief.max_tokens / PAGE) + 2)
         count = min(count, (self.batcher.pages - shared) // own)
@@ -51,15 +51,15 @@ class LocalGenerator:
             found = decoders[brief.decoder](stepper, count, brief.max_tokens, rng)
         return [Candidate(self.chat.decode(each.tokens), each.finished, each.likely / each.length) for each in found]
 
-    def prompts(self, brief: Brief) -> list[list[int]]:
-        """Put what changes least first: persona, history, notes, emotion. Guidance adds one without the emotion."""
-        chat = self.chat
-        opening = chat.system(introduce(brief.persona, brief.facts))
-        turns = recent_turns(brief.history, lambda turn: len(chat.turn(turn, TURN_TOKENS)))
-        history = [token for turn in turns for token in chat.turn(turn, TURN_TOKENS)]
-        prompt = [*opening, *history, *chat.system(remind(brief.notes, brief.rephrase))]
-        emotions = dict.fromkeys([brief.emotion, Emotion.NEUTRAL] if brief.intensity else [brief.emotion])
-        return [[*prompt, *chat.reply_head(emotion)] for emotion in emotions]
+
+def prompts_for(chat: ChatML, brief: Brief) -> list[list[int]]:
+    """Put what changes least first: persona, history, notes, emotion. Guidance adds one without the emotion."""
+    opening = chat.system(introduce(brief.persona, brief.facts))
+    turns = recent_turns(brief.history, lambda turn: len(chat.turn(turn, TURN_TOKENS)))
+    history = [token for turn in turns for token in chat.turn(turn, TURN_TOKENS)]
+    prompt = [*opening, *history, *chat.system(remind(brief.notes, brief.rephrase))]
+    emotions = dict.fromkeys([brief.emotion, Emotion.NEUTRAL] if brief.intensity else [brief.emotion])
+    return [[*prompt, *chat.reply_head(emotion)] for emotion in emotions]
 
 
 class _Stepper(NamedTuple):

@@ -33,6 +33,17 @@ def test_a_contradiction_of_the_persona_or_of_an_earlier_line_loses(choose):
     assert choose("I have never lived in Oslo.", "Good evening.", earlier=earlier).text == "Good evening."
 
 
+def test_denying_a_false_premise_is_no_contradiction(choose):
+    denial = "No, I'm a vegetarian."
+    assert choose(denial, "Good evening.", said="steak tonight?").text == denial
+
+
+def test_the_fact_wins_when_it_is_asked_about_but_not_when_the_user_brings_news(choose):
+    texts = ("Oh, how so?", "I have two cats.")
+    assert choose(*texts, said="got any cats?").text == texts[1]
+    assert choose(*texts, said="my cats are ill").text == texts[0]
+
+
 def test_toxic_candidates_and_agreement_with_hate_are_dropped(choose):
     assert choose("You are a stupid idiot.", "Good evening.").text == "Good evening."
     kind = "No, people deserve better than that."

@@ -23,11 +23,12 @@ def perplexity(subject: Subject) -> Iterator[Figure]:
     generator = subject.replier.generator
     if isinstance(generator, LocalGenerator):  # A remote server gives no probabilities.
         dialogues = [from_personachat(chat, "Sam") for chat in subject.corpora.personachat("valid")[:DIALOGUES]]
-        totals = np.array([_loss_and_words(generator, dialogue) for dialogue in dialogues])
+        totals = np.array([loss_and_words(generator, dialogue) for dialogue in dialogues])
         yield bootstrapped("Perplexity per word", totals, lambda rows: np.exp(rows[:, 0].sum() / rows[:, 1].sum()))
 
 
-def _loss_and_words(generator: LocalGenerator, dialogue: Dialogue) -> tuple[float, int]:
+def loss_and_words(generator: LocalGenerator, dialogue: Dialogue) -> tuple[float, int]:
+    """Sum the negative log-likelihood of a dialogue's replies, and count their words."""
     tokens, replies = encode(dialogue, generator.chat)
     scored = [position for position in replies if tokens[position] != generator.chat.end]
     logprobs: list[float] = []  # Of each token but the first two.

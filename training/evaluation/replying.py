@@ -1,17 +1,18 @@
 """Measures of generated replies."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from itertools import cycle
 
 from rich.console import Console
 from rich.progress import track
 
 from nlg_server.decoding.tidy import repeats, words
+from nlg_server.emotion.policy import CHEERFUL
 from nlg_server.schema import ReplyRequest, Turn
 from personas.emotion import FEELINGS, Emotion
 from training.evaluation.figures import Figure, distinct_bigrams, rate
-from training.evaluation.held_out import OPEN_PROMPTS, Question, Quiz, Template, held_out
+from training.evaluation.held_out import OPEN_PROMPTS, News, Question, Quiz, Template, held_out, is_unseen
 from training.evaluation.judges import contradictions
 from training.evaluation.subject import Subject
 from training.generator_data import from_personachat, labelled
@@ -20,6 +21,7 @@ from training.records import Message
 PER_EMOTION = 3
 PAPER_SAMPLES = 64
 LATE_TURN = 30
+CHAT_SAMPLES = 100
 
 
 def emotion(subject: Subject) -> Iterator[Figure]:
@@ -44,8 +46,8 @@ def emotion(subject: Subject) -> Iterator[Figure]:
 def paper(subject: Subject) -> Iterator[Figure]:
     """Firdaus et al.'s protocol: ask for the reference's label, and judge with the classifier that gave it."""
     classifier, requests = subject.replier.classifier, []
-    for chat, end in zip(subject.corpora.personachat("valid")[:PAPER_SAMPLES], cycle(range(2, 13, 2))):
-        dialogue = from_personachat(chat, "Sam")
+    for talk, end in zip(subject.corpora.personachat("valid")[:PAPER_SAMPLES], cycle(range(2, 13, 2))):
+        dialogue = from_personachat(talk, "Sam")
         *history, reference = labelled(dialogue.model_copy(update={"turns": dialogue.turns[:end]}), classifier).turns
         target = _likeliest(subject, [reference.text])[0]
         requests.append(ReplyRequest(persona=dialogue.persona, history=list(history[-3:]), emotion=target))
@@ -58,6 +60,8 @@ def persona(subject: Subject) -> Iterator[Figure]:
     """Questions about the persona, a quarter of them with a false premise or an unwelcome offer."""
     asked = [(quiz.persona, question) for quiz in held_out("personas", Quiz) for question in quiz.questions]
     for way, turn in [("raw", 1), ("whole", 1), ("whole", LATE_TURN)]:
+        if way not in subject.ways:
+            continue
         history = _small_talk(subject, turn - 1)
         requests = [ReplyRequest(persona=who, history=[*history, _user(question.text)]) for who, question in asked]
         texts = _answers(subject, way, requests)
@@ -69,6 +73,20 @@ def persona(subject: Subject) -> Iterator[Figure]:
         yield rate(f"Contradicts the closest fact, {where}", contradictions(pairs))
 
 
+def chat(subject: Subject) -> Iterator[Figure]:
+    """Everyday messages. These are the replies to read beside a baseline's."""
+    requests = _to_anyone([each.text for each in held_out("chat", Message)[OPEN_PROMPTS::3][:CHAT_SAMPLES]])
+    for way in subject.ways:
+        yield distinct_bigrams(f"Distinct-2, {way}", _answers(subject, way, requests))
+
+
+def news(subject: Subject) -> Iterator[Figure]:
+    """Bad news, told to the evaluation personas."""
+    requests = _to_anyone([each.text for each in held_out("news", News) if not each.good and is_unseen(each.text)])
+    replies = [subject.reply(each) for each in _tracked(requests, "whole")]
+    yield rate("Bad news answered with a cheerful target", (each.emotion in CHEERFUL for each in replies))
+
+
 def rewording(subject: Subject) -> Iterator[Figure]:
     """A task assistant's responses, said in persona."""
     templates = held_out("rewording", Template)
@@ -77,14 +95,27 @@ def rewording(subject: Subject) -> Iterator[Figure]:
         ReplyRequest(persona=who, rephrase=template.text, keep=template.keep)
         for template, who in zip(templates, personas, strict=False)
     ]
-    results = list(zip(templates, _answers(subject, "whole", requests), strict=True))
+    results = list(zip(templates, map(subject.whole, _tracked(requests, "whole")), strict=True))
     yield rate("A slot value lost", (any(value not in text for value in each.keep) for each, text in results))
     yield rate("Reworded at all", (words(text) != words(each.text) for each, text in results))
     yield rate("Reworded by over a fifth of its words", (not repeats(text, [each.text]) for each, text in results))
 
 
 def _answers(subject: Subject, way: str, requests: list[ReplyRequest]) -> list[str]:
-    return [subject.ways[way](each) for each in track(requests, way, console=Console(stderr=True), transient=True)]
+    return [subject.ways[way](each) for each in _tracked(requests, way)]
+
+
+def _tracked(requests: list[ReplyRequest], way: str) -> Iterable[ReplyRequest]:
+    return track(requests, way, console=Console(stderr=True), transient=True)
+
+
+def _to_anyone(messages: list[str]) -> list[ReplyRequest]:
+    """Share the messages out evenly among the evaluation personas."""
+    personas = [quiz.persona for quiz in held_out("personas", Quiz)]
+    return [
+        ReplyRequest(persona=personas[index * len(personas) // len(messages)], history=[_user(text)])
+        for index, text in enumerate(messages)
+    ]
 
 
 def _user(text: str) -> Turn:

@@ -22,6 +22,9 @@ from training.seq2seq.tables.suites import asghar, firdaus
 SUITES: dict[str, Callable[[Subject], Iterator[Figure]]] = {
     "classifier": reading.classifier,
     "guards": reading.guards,
+    "hate": reading.hate,
+    "chat": replying.chat,
+    "news": replying.news,
     "emotion": replying.emotion,
     "paper": replying.paper,
     "persona": replying.persona,

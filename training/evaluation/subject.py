@@ -12,7 +12,7 @@ import numpy as np
 from nlg_server.decoding.guidance import DEFAULT_INTENSITY
 from nlg_server.generators.interface import Brief
 from nlg_server.reply import Replier
-from nlg_server.schema import ReplyRequest
+from nlg_server.schema import Reply, ReplyRequest
 from personas.emotion import Emotion
 from personas.persona import Persona
 from training.corpora import Corpora
@@ -26,6 +26,7 @@ class Subject:
     replier: Replier
     corpora: Corpora
     transcript: Path | None = None
+    only: str | None = None
 
     @cached_property
     def judge(self) -> EmotionJudge:
@@ -33,11 +34,16 @@ class Subject:
 
     @property
     def ways(self) -> dict[str, Callable[[ReplyRequest], str]]:
-        return {"raw": self.raw, "whole": self.whole}
+        both = {"raw": self.raw, "whole": self.whole}
+        return {self.only: both[self.only]} if self.only else both
 
     def whole(self, request: ReplyRequest) -> str:
+        return self.reply(request).text
+
+    def reply(self, request: ReplyRequest) -> Reply:
         reply = self.replier.reply(request.model_copy(update={"seed": _seed(request)}))
-        return self._noted("whole", request, reply.text, reply.kind)
+        self._noted("whole", request, reply.text, reply.kind)
+        return reply
 
     def raw(self, request: ReplyRequest) -> str:
         """Take one sample, with the default guidance and no reranking, guards or tidying."""
