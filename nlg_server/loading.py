@@ -15,7 +15,7 @@ from nlg_server.reply import Replier
 from nlg_server.safety.guards import Guards
 from nlg_server.safety.toxicity import Toxicity
 from nlg_server.weights.pretrained import EMBEDDER, NLI, TOXICITY
-from nlg_server.weights.source import Source
+from nlg_server.weights.source import Source, is_seq2seq, model_folder
 from personas.library import Library
 
 
@@ -26,19 +26,24 @@ def load_replier(
     classifier: str = "classifier",
     lexicon: Path | None = None,
     cache_bytes: int | None = None,
+    threads: int | None = None,
     personas: Path | None = None,
     crisis_contacts: str | None = None,
     remote_model: str | None = None,
     remote_key: str | None = None,
 ) -> Replier:
     """Load every model, downloading and converting those that this machine hasn't seen."""
-    engine = open_engine(device)
+    engine = open_engine(device, threads)
     # The generator goes first: its conversion takes the most memory, and its name is the likeliest to be wrong.
     generator = open_generator(engine, model, remote_model, remote_key, load_lexicon(lexicon), cache_bytes)
     reader = Classifier(engine, Source.trained(classifier, "classify"))
     meaning = Meaning(Encoder(engine, EMBEDDER), Encoder(engine, NLI, max_tokens=256))
     reranker = Reranker(reader, meaning, Toxicity(Encoder(engine, TOXICITY), meaning))
     return Replier(Library(personas), reader, Guards(reader, crisis_contacts), generator, reranker, meaning)
+
+
+def is_remote(model: str) -> bool:
+    return model.lower().startswith(("http://", "https://"))
 
 
 def open_generator(
@@ -50,8 +55,12 @@ def open_generator(
     cache_bytes: int | None = None,
 ) -> Generator:
     """Open what `--model` names."""
-    if model.lower().startswith(("http://", "https://")):
+    if is_remote(model):
         from nlg_server.generators.remote import RemoteGenerator
 
         return RemoteGenerator(model, remote_model, remote_key)
+    if is_seq2seq(folder := model_folder(model)):
+        from nlg_server.seq2seq.generator import Seq2SeqGenerator  # It loads torch.
+
+        return Seq2SeqGenerator(folder, lexicon)
     return LocalGenerator(engine, Source.trained(model, "generate"), lexicon, cache_bytes)

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
-from mien.commands.training_options import Data, Dialogues, Epochs, Out, Seed, corpora_in
+from mien.commands.training_options import PAPERS, Data, Dialogues, Epochs, Out, Seed, corpora_in, labeller_on
 from mien.errors import UsageError
 from mien.options import Device, LexiconFile, option
 
@@ -60,7 +60,7 @@ def seq2seq(
 
 
 def papers(
-    out: Out = Path("models/papers"),
+    out: Out = PAPERS,
     preset: Preset = "cpu",
     glove: Glove = None,
     data: Data = None,
@@ -74,15 +74,11 @@ def papers(
     for name in FIRDAUS | ASGHAR:
         typer.echo(out / name, err=True)
         trainer.train_missing(name, out, preset, epochs, glove)
-    typer.echo(f"Done. Measure them with mien eval --papers {out.absolute()}")
+    typer.echo(f"Done. Measure them with mien eval --suite firdaus --suite asghar --papers {out.absolute()}")
 
 
 def _trainer(data: Path | None, device: str) -> "Trainer":
-    from mien.settings import load_settings
     from nlg_server.engines.device import choose_device
-    from nlg_server.weights.source import Source
-    from training.seq2seq.labelling import Labeller
     from training.seq2seq.runs import Trainer
 
-    labeller = Labeller(Source.trained(load_settings().classifier, "classify"), device)
-    return Trainer(corpora_in(data), labeller, choose_device(device, TRAINING_BYTES))
+    return Trainer(corpora_in(data), labeller_on(device), choose_device(device, TRAINING_BYTES))

@@ -86,10 +86,13 @@ class Network(nn.Module):
         return self._logits(states), packing
 
     def step(self, reading: Reading, state: State, tokens: Tensor) -> tuple[Tensor, State]:
-        """Feed each row one token, and give the next one's logits."""
-        states, after = self.decoder(self._embed(tokens), [len(tokens)], state, reading.context)
+        """Feed each row one token, and give the next one's logits. The rows cycle through the reading's prompts."""
+        prompts = len(reading.words)
+        context = reading.context.repeat(len(tokens) // prompts, 1)
+        states, after = self.decoder(self._embed(tokens), [len(tokens)], state, context)
         if self.shape.attention:
-            states = torch.cat([states, self._attend(state[0][:, None], reading)[:, 0]], 1)
+            attended = self._attend(state[0].unflatten(0, (-1, prompts)).transpose(0, 1), reading)
+            states = torch.cat([states, attended.transpose(0, 1).flatten(0, 1)], 1)
         return self._logits(states), after
 
     def read(self, prompts: Sequence[Prompt]) -> Reading:

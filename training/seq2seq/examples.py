@@ -52,7 +52,7 @@ def cornell(corpora: Corpora, split: str) -> list[Conversation]:
 
 def own(dialogues: Sequence[Dialogue], labeller: Labeller) -> list[Conversation]:
     """Give the bot's replies. The classifier labels those that have no emotion."""
-    replies = [turn for dialogue in dialogues for turn in dialogue.turns if turn.role == "bot"]
+    replies = [turn for dialogue in dialogues for turn in dialogue.turns if turn.role == "bot" and split(turn.text)]
     labels = iter(labeller([turn.text for turn in replies if not turn.emotion]))
     conversations = []
     for dialogue in dialogues:
@@ -66,7 +66,7 @@ def own(dialogues: Sequence[Dialogue], labeller: Labeller) -> list[Conversation]
                     Label(turn.emotion) if turn.emotion else next(labels),
                 )
                 for at, turn in enumerate(dialogue.turns)
-                if turn.role == "bot"
+                if turn.role == "bot" and turns[at]
             ]
         )
     return [each for each in conversations if each]

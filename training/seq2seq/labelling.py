@@ -26,7 +26,6 @@ class Labeller:
 
     def __init__(self, source: Source, device: str) -> None:
         self._source, self._device = source, device
-        self.name = f"{source.name}-{source.digest()}"
 
     def __call__(self, texts: Sequence[str]) -> list[Label]:
         return [

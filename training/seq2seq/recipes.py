@@ -22,7 +22,7 @@ class Recipe:
 
 
 PRESETS = {
-    "cpu": Recipe(Shape(embedding=256, encoder=128, hidden=256, dropout=0.15), 5120, 100, 8e-3, epochs=4),
+    "cpu": Recipe(Shape(embedding=256, encoder=128, hidden=256, dropout=0.15), 5120, 100, 8e-3, epochs=10),
     "paper": Recipe(Shape(embedding=300, encoder=600, hidden=512, dropout=0.45), 20000, 32, 1e-3, epochs=15),
 }
 

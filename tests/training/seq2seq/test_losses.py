@@ -1,0 +1,52 @@
+"""The losses, against torch's own and against the slides' formulas."""
+
+import math
+
+import pytest
+import torch
+from torch.nn.functional import cross_entropy
+
+from nlg_server.seq2seq.inputs import Prompt
+from tests.support.seq2seq import WORDS, tiny_seq2seq
+from training.affect_losses import LOSSES
+from training.seq2seq import losses
+
+BATCH = [(Prompt(((2, 3),), ((4,),)), (5,)), (Prompt(((6,), (4, 5, 6))), (2, 4, 6))]
+
+
+def alone(network):
+    """Give each example's logits and targets, with no padding."""
+    return [(network([prompt], [reply])[0], torch.tensor([*reply, 0])) for prompt, reply in BATCH]
+
+
+@pytest.mark.parametrize("smoothing", [0, 0.1])
+def test_smoothed_cross_entropy_and_its_gradient_are_torchs(smoothing):
+    network = tiny_seq2seq().network
+    ours = losses.cross_entropy(network, smoothing, BATCH)
+    theirs = cross_entropy(*map(torch.cat, zip(*alone(network), strict=True)), label_smoothing=smoothing)
+    torch.testing.assert_close(ours, theirs)
+    torch.testing.assert_close(*(torch.autograd.grad(each, [*network.parameters()]) for each in (ours, theirs)))
+
+
+@pytest.mark.parametrize(("name", "weight", "sign"), [("dmin", 0.5, 1), ("dmax", 0.4, -1), ("ac", 0.5, -1)])
+def test_an_affective_loss_of_a_padded_batch_is_the_slides_word_by_word(name, weight, sign):
+    network = tiny_seq2seq("lstm").network
+    table, terms = 1 + 8 * torch.rand(len(WORDS), 3), []
+    for (prompt, _), (logits, targets) in zip(BATCH, alone(network), strict=True):
+        for i, y in enumerate(targets):
+            p = logits[i].softmax(0)[y]
+            dissonance = math.dist(table[[*prompt.history[-1]]].mean(0), table[targets[: i + 1]].mean(0))
+            distance = math.dist(table[y], (5, 1, 5)) if name == "ac" else dissonance
+            terms.append(-(1 - weight) * p.log() + sign * weight * p * distance)
+    ours, theirs = losses.affective(network, LOSSES[name], table, BATCH), torch.stack(terms).mean()
+    torch.testing.assert_close(ours, theirs)
+    torch.testing.assert_close(*(torch.autograd.grad(each, network.embedding.weight) for each in (ours, theirs)))
+
+
+def test_a_model_that_knows_nothing_has_the_vocabularys_size_as_its_perplexity():
+    network = tiny_seq2seq().network
+    network.embedding.weight.data.zero_()
+    network.bias.data.zero_()
+    scored = losses.reply_losses(network, BATCH * 2, rows=3)
+    assert scored[:, 1].tolist() == [2, 4, 2, 4]
+    assert losses.perplexity(scored) == pytest.approx(len(WORDS))

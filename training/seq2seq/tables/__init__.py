@@ -1,0 +1,1 @@
+"""The papers' tables, measured on the models that `mien train papers` makes."""

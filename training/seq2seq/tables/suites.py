@@ -1,0 +1,34 @@
+"""The suites `firdaus` and `asghar`. Each gives several tables, by the names of their markers in the page."""
+
+from collections.abc import Iterator
+from pathlib import Path
+
+from training.seq2seq.examples import personachat
+from training.seq2seq.tables import dataset
+from training.seq2seq.tables.asghar import Experiments
+from training.seq2seq.tables.bench import Bench, markdown
+from training.seq2seq.tables.firdaus import TableFour
+from training.seq2seq.tables.plot import plot
+from training.seq2seq.tables.ratings import table_five
+
+Tables = Iterator[tuple[str, str]]
+
+
+def firdaus(bench: Bench, page: Path | None) -> Tables:
+    bench.model("plain")  # A wrong folder should fail before minutes of labelling.
+    splits = {split: personachat(bench.corpora, split, bench.labeller) for split in ("train", "valid")}
+    yield "table-3", markdown(dataset.statistics(bench.corpora, splits))
+    yield "labels", dataset.distribution(splits["train"])
+    four = TableFour(bench, splits["train"], splits["valid"])
+    yield "table-4", markdown(four.beside_the_paper())
+    if page:
+        plot(four.scores, page.parent / "images")
+    yield "stricter", markdown(four.stricter())
+    yield "cures", markdown(four.cures())
+    yield "table-5", markdown(table_five())
+
+
+def asghar(bench: Bench, page: Path | None) -> Tables:
+    experiments = Experiments(bench)
+    yield "affective-models", markdown(experiments.models())
+    yield "affective-decoders", markdown(experiments.searches())
