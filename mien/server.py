@@ -51,7 +51,7 @@ def running_server(
         yield address
 
 
-def load_models(settings: Settings, model: str, device: str) -> "Replier":
+def load_models(settings: Settings, model: str, device: str, threads: int | None = None) -> "Replier":
     """Load what the settings ask for."""
     from nlg_server.loading import load_replier
 
@@ -61,6 +61,7 @@ def load_models(settings: Settings, model: str, device: str) -> "Replier":
         classifier=settings.classifier,
         cache_bytes=int(settings.cache_gib * 2**30),
         lexicon=settings.lexicon,
+        threads=threads,
         personas=settings.personas,
         crisis_contacts=settings.crisis_contacts,
         remote_model=settings.remote_model,

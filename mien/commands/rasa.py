@@ -1,5 +1,6 @@
 """`mien rasa shell` and `mien rasa run`."""
 
+from contextlib import suppress
 from pathlib import Path
 from typing import Annotated
 
@@ -42,7 +43,10 @@ def shell(
 @app.command()
 def run(
     project: Project = None,
-    port: Annotated[int, option("port", "Rasa's port, on loopback.", variable="rasa-port", min=0, max=65535)] = 5005,
+    host: Annotated[
+        str, option("host", "Rasa's IPv4 address. Whoever reaches it can chat, with no token.", variable="rasa-host")
+    ] = "127.0.0.1",
+    port: Annotated[int, option("port", "Rasa's port.", variable="rasa-port", min=0, max=65535)] = 5005,
     persona: PersonaName = None,
     emotion: EmotionName = None,
     server: Server = None,
@@ -55,10 +59,11 @@ def run(
     from nlg_server.errors import SetupError
     from nlg_server.rasa.runtime.serving import free_port, running_rasa
 
-    free_port(port)
+    free_port(port, host)
     with (
         served_assistant(project, server, model, device, deadline, persona, emotion) as (assistant, nlg),
-        running_rasa(assistant, nlg, port, own_channels=True) as (address, rasa),
+        running_rasa(assistant, nlg, port, host=host, own_channels=True) as (address, rasa),
     ):
         typer.echo(f"Ready at {address}/webhooks/rest/webhook")
-        raise SetupError(f"Rasa stopped, with status {rasa.wait()}.")
+        with suppress(KeyboardInterrupt):
+            raise SetupError(f"Rasa stopped, with status {rasa.wait()}.")

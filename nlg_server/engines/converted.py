@@ -1,7 +1,9 @@
 """The converted models in the cache folder, each made once."""
 
 import multiprocessing
+import os
 import shutil
+import threading
 from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 
@@ -44,7 +46,15 @@ def _convert_apart(source: Source, folder: Path) -> None:
     partial.rename(folder)
 
 
+def _end_with_parent() -> None:
+    """Don't outlive a Mien that was killed, holding gigabytes and writing into the next run's folder."""
+    if parent := multiprocessing.parent_process():
+        parent.join()
+        os._exit(1)
+
+
 def _convert(source: Source, target: Path) -> None:
+    threading.Thread(target=_end_with_parent, daemon=True).start()
     from nlg_server.engines.convert import convert
 
     convert(source, target)

@@ -26,8 +26,10 @@ _MAPPED: list[mmap.mmap] = []  # Compiled models point into these files without 
 class CpuEngine:
     """Converts each model once, into the cache folder."""
 
-    def __init__(self, paged: bool = HAS_AVX2) -> None:
+    def __init__(self, paged: bool = HAS_AVX2, threads: int | None = None) -> None:
         self._core, self._paged = ov.Core(), paged
+        if threads:
+            self._core.set_property("CPU", {"INFERENCE_NUM_THREADS": threads})
 
     def encoder(self, source: Source) -> EncoderCall:
         request, release = self._compile(source, ENCODER_GROUP)

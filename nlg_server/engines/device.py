@@ -26,13 +26,13 @@ def choose_device(wanted: str, room: int = SERVING_BYTES) -> str:
     return wanted
 
 
-def open_engine(wanted: str) -> Engine:
+def open_engine(wanted: str, threads: int | None = None) -> Engine:
     """Start the engine for `--device`."""
     device = choose_device(wanted)
     if device == "cpu":
         from nlg_server.engines.cpu import CpuEngine
 
-        return CpuEngine()
+        return CpuEngine(threads=threads)
     from nlg_server.engines.cuda import TorchEngine
 
     return TorchEngine(device)

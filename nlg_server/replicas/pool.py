@@ -3,7 +3,6 @@
 import asyncio
 import logging
 import re
-from collections.abc import Callable
 from contextlib import ExitStack
 from typing import Any
 
@@ -12,11 +11,11 @@ from ray import serve
 from ray.exceptions import RayActorError
 from ray.serve.exceptions import RayServeException
 
-from nlg_server.api.service import MAX_WAITING, Models
+from nlg_server.api.service import MAX_WAITING
 from nlg_server.errors import SetupError, Unavailable
 from nlg_server.metrics import LOST, count_reply
 from nlg_server.replicas.cluster import even_share, ray_cluster
-from nlg_server.replicas.replica import Replica
+from nlg_server.replicas.replica import Load, Replica
 from nlg_server.schema import Reply, ReplyRequest, ScoredReading, Screening
 from personas.library import Library
 
@@ -29,9 +28,7 @@ log = logging.getLogger(__name__)
 class Replicas:
     """A `Backend` on a Ray cluster. Replicas hold no state, so a call that is lost with one is made again."""
 
-    def __init__(
-        self, load: Callable[[], Models], library: Library, count: int, address: str | None, *, gpus: bool
-    ) -> None:
+    def __init__(self, load: Load, library: Library, count: int, address: str | None, *, gpus: bool) -> None:
         self._load, self._library, self._count, self._address, self._gpus = load, library, count, address, gpus
         self._running = ExitStack()
         self._handle: Any = None
@@ -100,7 +97,7 @@ class Replicas:
         return result
 
 
-def _deploy(load: Callable[[], Models], count: int, gpus: bool) -> Any:
+def _deploy(load: Load, count: int, gpus: bool) -> Any:
     """Start the replicas, and give the handle that calls them."""
     deployment = serve.deployment(
         Replica,

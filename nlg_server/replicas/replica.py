@@ -1,5 +1,6 @@
 """One copy of the models, in a process that Ray Serve runs and replaces."""
 
+import math
 from collections.abc import Callable
 from typing import Any
 
@@ -11,13 +12,17 @@ from nlg_server.api.service import Models, Service
 from nlg_server.errors import ReplicaError, RequestError, Unavailable, trace
 from personas.errors import PersonaError
 
+Load = Callable[[int | None], Models]
+"""Loads the models, to run on so many threads."""
+
 
 class Replica:
     """The same `Service` that a single server has."""
 
-    def __init__(self, load: Callable[[], Models]) -> None:
+    def __init__(self, load: Load) -> None:
         _listen_on_own_address()
-        self._service = Service(load)
+        cores = ray.get_runtime_context().get_assigned_resources().get("CPU", 0)
+        self._service = Service(lambda: load(math.ceil(cores) or None))
         self._service.load()
 
     async def __call__(self, method: str, argument: Any) -> Any:

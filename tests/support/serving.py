@@ -21,7 +21,7 @@ from mien.listen import listening
 MIEN = [sys.executable, "-m", "mien"]
 HELLO = {"persona": "Nell", "history": [{"role": "user", "text": "what are you reading, marmalade?"}]}
 SAID = "I am reading a long novel about the sea."
-PATIENCE = 600
+PATIENCE = 300
 
 
 def wait_until(condition):

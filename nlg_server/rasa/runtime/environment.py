@@ -10,7 +10,7 @@ from uv import find_uv_bin
 
 from nlg_server.cache import cache_folder
 from nlg_server.errors import SetupError
-from nlg_server.rasa.runtime.cached import filled_once
+from nlg_server.rasa.runtime.cached import DONE, filled_once
 
 LOCK = Path(__file__).with_name("requirements.lock")
 PYTHON = "3.10"
@@ -20,12 +20,19 @@ def lock_digest() -> str:
     return hashlib.sha256(LOCK.read_bytes()).hexdigest()[:12]
 
 
+def environment() -> Path:
+    return cache_folder() / "rasa" / f"environment-{lock_digest()}"
+
+
+def is_installed() -> bool:
+    return (environment() / DONE).exists() and _python_in(environment()).exists()
+
+
 def rasa_python() -> Path:
     """Give the Python that has Rasa, installing it on first use."""
-    folder = cache_folder() / "rasa" / f"environment-{lock_digest()}"
-    if not _python_in(folder).exists():  # The Python that it was made from may have been removed since.
-        (folder / ".complete").unlink(missing_ok=True)
-    return _python_in(filled_once(folder, _install))
+    folder = environment()
+    # The Python that it was made from may have been removed since.
+    return _python_in(filled_once(folder, _install, intact=_python_in(folder).exists))
 
 
 def _python_in(folder: Path) -> Path:

@@ -1,4 +1,4 @@
-"""Real Rasa on loopback, with its responses coming from an NLG server."""
+"""Real Rasa, with its responses coming from an NLG server."""
 
 import json
 import socket
@@ -30,13 +30,13 @@ def nlg_endpoint(server: str, token: str | None = None, **params: str | None) ->
     }
 
 
-def free_port(wanted: int = 0) -> int:
+def free_port(wanted: int = 0, host: str = HOST) -> int:
     """Check that Rasa will be able to listen on a port, or choose one."""
     try:
-        with socket.create_server((HOST, wanted)) as probe:
+        with socket.create_server((host, wanted)) as probe:
             return int(probe.getsockname()[1])
     except OSError:
-        raise SetupError(f"Rasa can't listen on {HOST}:{wanted}. Choose another port with --port.") from None
+        raise SetupError(f"Rasa can't listen on {host}:{wanted}. Choose another with --port or --host.") from None
 
 
 def run_shell(assistant: Assistant, nlg: Endpoint) -> int:
@@ -50,34 +50,34 @@ def run_shell(assistant: Assistant, nlg: Endpoint) -> int:
 
 @contextmanager
 def running_rasa(
-    assistant: Assistant, nlg: Endpoint | None, port: int = 0, *, own_channels: bool = False
+    assistant: Assistant, nlg: Endpoint | None, port: int = 0, *, host: str = HOST, own_channels: bool = False
 ) -> Iterator[tuple[str, subprocess.Popen[Any]]]:
     """Run `rasa run`, and give its address once it answers. With no endpoint, it uses its built-in NLG."""
-    port = free_port(port)
+    port, reached_at = free_port(port, host), HOST if host == "0.0.0.0" else host
     channels = [] if own_channels and (assistant.folder / "credentials.yml").exists() else ["--connector", "rest"]
     with (
-        _arguments(assistant, nlg, port) as arguments,
+        _arguments(assistant, nlg, port, host) as arguments,
         rasa_process(["run", *channels, *arguments], assistant.folder, stdin=subprocess.DEVNULL) as rasa,
     ):
-        while not _answers(port):
+        while not _answers(reached_at, port):
             if rasa.poll() is not None:
                 raise SetupError("Rasa stopped while it was starting. Its own message is above.")
             time.sleep(0.1)
-        yield f"http://{HOST}:{port}", rasa
+        yield f"http://{reached_at}:{port}", rasa
 
 
 @contextmanager
-def _arguments(assistant: Assistant, nlg: Endpoint | None, port: int) -> Iterator[list[str | Path]]:
+def _arguments(assistant: Assistant, nlg: Endpoint | None, port: int, host: str = HOST) -> Iterator[list[str | Path]]:
     """Keep the project's own endpoints, such as its action server, in a private copy with our `nlg:` section."""
     own = assistant.folder / "endpoints.yml"
     endpoints = (mapping(read_yaml(own)) if own.exists() else {}) | {"nlg": nlg}
     with tempfile.TemporaryDirectory(prefix="mien-") as scratch:
         copy = Path(scratch, "endpoints.yml")
         copy.write_text(json.dumps(endpoints, ensure_ascii=False, default=str), encoding="utf-8")
-        yield ["--quiet", "--model", assistant.model, "--endpoints", copy, "--interface", HOST, "--port", str(port)]
+        yield ["--quiet", "--model", assistant.model, "--endpoints", copy, "--interface", host, "--port", str(port)]
 
 
-def _answers(port: int) -> bool:
+def _answers(host: str, port: int) -> bool:
     """Tell whether Rasa listens, which it does only once its model is loaded."""
     with socket.socket() as probe:
-        return probe.connect_ex((HOST, port)) == 0
+        return probe.connect_ex((host, port)) == 0

@@ -1,0 +1,122 @@
+"""What `mien doctor` checks. Each gives a line on what it found, or raises the error that a command would meet."""
+
+import asyncio
+import os
+import shutil
+from pathlib import Path
+from typing import Any
+
+import httpx2
+
+from bot.direct import server_url
+from bot.discord.setup import check_application, read_token
+from db import schema
+from db.sqlite import SqliteFile
+from mien.errors import UsageError
+from mien.settings import Settings
+from nlg_server.cache import cache_folder
+from nlg_server.engines.device import choose_device
+from nlg_server.generators.remote import RemoteGenerator
+from nlg_server.loading import is_remote
+from nlg_server.rasa.runtime import environment
+from nlg_server.weights.pretrained import EMBEDDER, NLI, TOXICITY
+from nlg_server.weights.source import Source, is_seq2seq, model_folder
+from personas.errors import PersonaError
+from personas.library import Library
+
+
+class NotYet(Exception):
+    """Nothing is wrong: this part is optional, or its first use sets it up."""
+
+
+def discord() -> str:
+    if not os.environ.get("DISCORD_TOKEN"):
+        raise NotYet("DISCORD_TOKEN is not set. Only `mien bot` needs it.")
+    invitation = asyncio.run(check_application(read_token()))
+    return f"The token works, and the Message Content Intent is on. Invite the bot: {invitation}"
+
+
+def device(wanted: str) -> str:
+    chosen = choose_device(wanted)
+    return f"The CPU, with {os.cpu_count()} threads." if chosen == "cpu" else f"The GPU {chosen}."
+
+
+def models(settings: Settings, model: str) -> str:
+    sources = [Source.trained(settings.classifier, "classify"), EMBEDDER, NLI, TOXICITY]
+    if is_remote(model):
+        model = RemoteGenerator(model, key=settings.remote_key).name  # Without a name, it asks the server for one.
+        model = settings.remote_model or model
+    elif not is_seq2seq(model_folder(model)):
+        sources.insert(0, Source.trained(model, "generate"))
+    free = _free_space(cache_folder())
+    bases = dict.fromkeys(base for source in sources for base in (source.base, source.vocabulary) if base)
+    if missing := [base.name for base in bases if not base.cached()]:
+        raise NotYet(f"The first run will download {', '.join(missing)}. {free}")
+    return f"The generator is {model}. Nothing is left to download. {free}"
+
+
+def server(address: str, token: str | None) -> str:
+    url = server_url(address)
+    headers = {"Authorization": f"Bearer {token}"} if token else {}
+    answer = _call("POST", str(url / "v1/emotion"), "mien serve", headers=headers, json={"texts": []})
+    if answer.status_code == 401:
+        raise UsageError(f"The server at {url} refuses the token. Set MIEN_TOKEN to its own.")
+    if answer.status_code == 503:
+        raise UsageError(f"The server at {url} is loading its models, or overloaded. Try again shortly.")
+    if not answer.text.startswith('{"results"'):
+        raise UsageError(f"{url} doesn't answer as Mien does ({answer.status_code}). Check the address.")
+    return f"{url} is ready."
+
+
+def database(settings: Settings) -> str:
+    store, newest = settings.database, schema.versions()[0]
+    free = _free_space(store.home)
+    is_file = isinstance(store, SqliteFile)
+    version = None if is_file and not Path(str(store)).exists() else store.version()
+    if not version:
+        raise NotYet(f"The first run will create the tables in {store}. {free}")
+    if is_file:
+        with store.connect() as connection:
+            if connection.exec_driver_sql("PRAGMA quick_check(1)").scalar() != "ok":
+                raise UsageError(f"{store} is damaged. Put a backup in its place with `mien db restore`.")
+    if version != newest:
+        raise NotYet(f"The next run will back {store} up, and upgrade it from schema {version} to {newest}. {free}")
+    return f"{store}, at schema {version}. {free}"
+
+
+def personas(settings: Settings) -> str:
+    library = Library(settings.personas)
+    own = library.own()
+    if own.problems:
+        raise PersonaError(f"Files skipped in {settings.personas}: {len(own.problems)}. {own.problems[0]}")
+    return f"{len(library.names())} in all, {len(own.entries)} of them yours."
+
+
+def rasa(address: str | None) -> str:
+    if address:
+        url = server_url(address)
+        root = str(url).partition("/webhooks/")[0]
+        if not _call("GET", root, "mien rasa run").text.startswith("Hello from Rasa"):
+            raise UsageError(f"{url} doesn't answer as Rasa does. Check the address.")
+        return f"Rasa answers at {url}."
+    if not environment.is_installed():
+        raise NotYet("Not installed. The first `mien rasa` or `mien bot --rasa` will do that (2.7 GB).")
+    return f"Installed in {environment.environment()}."
+
+
+def _call(method: str, url: str, command: str, **request: Any) -> httpx2.Response:
+    try:
+        return httpx2.request(method, url, timeout=10, trust_env=False, **request)
+    except httpx2.HTTPError:
+        raise UsageError(f"Nothing answers at {url}. Start `{command}`, or check the address.") from None
+
+
+def _free_space(folder: Path) -> str:
+    """Check that Mien can write to a folder, or create it."""
+    existing = next(each for each in (folder, *folder.parents) if os.path.exists(each))  # noqa: PTH110  # Never raises.
+    if not existing.is_dir() or not os.access(existing, os.W_OK | os.X_OK):
+        raise UsageError(f"Can't write to {folder}: {existing} isn't a folder that this user may change.")
+    free = shutil.disk_usage(existing).free
+    if free < 10**8:
+        raise UsageError(f"The disk of {folder} is full. Free some space.")
+    return f"{free / 10**9:.0f} GB of disk are free."
