@@ -10,7 +10,7 @@ from typing import Any
 import pygal
 from pygal.style import Style
 
-from db.opening import open_database
+from db.opening import locate, open_database
 from tests.support.raters import Crowd
 
 SERVERS, VOTES, EVERY = 12, 300, 50
@@ -23,7 +23,7 @@ CROWDS: dict[str, dict[str, Any]] = {
 
 async def simulate(settings: dict[str, Any]) -> list[list[float]]:
     with TemporaryDirectory() as folder:
-        async with open_database(Path(folder, "mien.db")) as database:
+        async with open_database(locate(Path(folder))) as database:
             return [await Crowd(seed, **settings).curve(database, VOTES, EVERY) for seed in range(SERVERS)]
 
 

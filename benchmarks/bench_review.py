@@ -17,6 +17,7 @@ import psutil
 from db import learning, votes
 from db.opening import open_database
 from db.places import Place
+from db.sqlite import SqliteFile
 from tests.support import sample_ratings
 from tests.support.review import add_reply
 
@@ -41,7 +42,7 @@ def write(path: Path, started: Event) -> None:
     """Store up to 20 exchanges a second, each with a vote."""
 
     async def forever() -> None:
-        async with open_database(path) as database:
+        async with open_database(SqliteFile(path)) as database:
             while True:
                 await add_reply(database, place=PLACE, up=1)
                 started.set()
@@ -71,7 +72,7 @@ def time_exports(client: httpx2.Client, server: psutil.Process) -> None:
 
 
 async def time_learning(path: Path) -> None:
-    async with open_database(path) as database:
+    async with open_database(SqliteFile(path)) as database:
         await sample_ratings.teach(database)
         reply, reads, casts = await add_reply(database, place=PLACE), [], []
         for person in range(50):

@@ -3,7 +3,7 @@
 import random
 import time
 from collections.abc import Sequence
-from contextlib import suppress
+from contextlib import AbstractAsyncContextManager, suppress
 from dataclasses import astuple, dataclass, field
 from itertools import accumulate, takewhile
 from math import inf
@@ -16,6 +16,7 @@ from bot.replier import RETRIABLE, Answer, Button, Replier
 from db import history, learning, posts, privacy, votes
 from db.engine import Database, Record
 from db.places import ChannelSettings, Place
+from db.portable import storable
 from nlg_server.schema import MAX_NAME, MAX_TEXT, ReplyRequest, Turn
 from personas.persona import Persona
 
@@ -31,7 +32,7 @@ class User:
     name: str | None = None
 
     def columns(self) -> dict[str, Any]:
-        return {"role": "user", "user_id": self.id, "name": self.name and storable(self.name, MAX_NAME)}
+        return {"role": "user", "user_id": self.id, "name": self.name and fitted(self.name, MAX_NAME)}
 
 
 @dataclass(frozen=True)
@@ -60,10 +61,10 @@ class Conversation:
         self, user: User, text: str, *, wants_reply: bool = True, post_id: int | None = None, sent_at: float = inf
     ) -> bool:
         """Store a user's message, unless its post is stored already or they forbid it. Tell whether it was stored."""
-        async with self.database.writing() as tx:
+        async with self._writing() as tx:
             if (post_id and await posts.message_id(tx, post_id)) or not await privacy.may_store(tx, user.id, sent_at):
                 return False
-            turn = {"text": storable(text), "pending": wants_reply, "created_at": min(sent_at, time.time())}
+            turn = {"text": fitted(text), "pending": wants_reply, "created_at": min(sent_at, time.time())}
             message_id = await history.add_message(tx, await self._id(tx), **turn, **user.columns())
             if post_id:
                 await posts.add(tx, post_id, message_id)
@@ -71,14 +72,14 @@ class Conversation:
 
     async def choose(self, user: User, post_id: int, index: int) -> list[Button] | None:
         """Store a click on a button that is on offer to this user, and give the buttons, which are now used up."""
-        async with self.database.writing() as tx:
+        async with self._writing() as tx:
             if not await privacy.may_store(tx, user.id, inf):
                 return None
             conversation_id = await self._id(tx)
             offered = [Button(*each) for each in await posts.take_buttons(tx, post_id, conversation_id, user.id)]
             if not offered:
                 return None
-            choice = {"text": storable(offered[index].title), "payload": storable(offered[index].payload)}
+            choice = {"text": fitted(offered[index].title), "payload": fitted(offered[index].payload)}
             await history.add_message(tx, conversation_id, pending=True, **user.columns(), **choice)
         return offered
 
@@ -104,7 +105,7 @@ class Conversation:
             turns = [Turn(role="user", text=message.text) for message in page]
             reply = (await self.replier.screen(ReplyRequest(persona=self.persona, history=turns))).reply
             if not reply or reply.kind != "crisis":
-                async with self.database.writing() as tx:
+                async with self._writing() as tx:
                     await history.mark_screened(tx, [message.id for message in page])
             elif said := await self._store(page[-1], Answer(reply)):
                 return said
@@ -126,15 +127,15 @@ class Conversation:
         """Open a conversation that has no messages yet with one of the persona's greetings."""
         if not self.persona.greetings or await self.turns(1):
             return None
-        text = storable(random.choice(self.persona.addressing(user.name or "friend").greetings))
-        async with self.database.writing() as tx:
+        text = fitted(random.choice(self.persona.addressing(user.name or "friend").greetings))
+        async with self._writing() as tx:
             conversation_id = await self._id(tx)
             turn = {"role": "bot", "user_id": user.id, "name": self.persona.name, "text": text, "pending": True}
             return Said(await history.add_message(tx, conversation_id, **turn), conversation_id, text, disclose=True)
 
     async def delivered(self, said: Said, post_ids: Sequence[int] = ()) -> list[int]:
         """Put what was shown into the history, and give the posts of the reply that it replaces."""
-        async with self.database.writing() as tx:
+        async with self._writing() as tx:
             await history.deliver(tx, said.id, post_ids)
             if said.disclose:
                 await history.mark_disclosed(tx, said.conversation_id)
@@ -142,19 +143,19 @@ class Conversation:
 
     async def discard(self, said: Said) -> None:
         """Drop what could not be shown."""
-        async with self.database.writing() as tx:
+        async with self._writing() as tx:
             await history.discard(tx, said.id)
 
     async def rate(self, user: User, value: int) -> bool:
         """Vote 1 or -1 on the last reply, and tell whether there is one."""
-        async with self.database.writing() as tx:
+        async with self._writing() as tx:
             if last := await history.last_reply(tx, self.place, self.persona.name):
                 await votes.cast(tx, last.id, user.id, value)
         return last is not None
 
     async def reset(self) -> None:
         """Start afresh. What was said stays stored for review, and never reaches the model again."""
-        async with self.database.writing() as tx:
+        async with self._writing() as tx:
             await history.settle_channel(tx, self.place.channel_id)
             await history.start(tx, self.place, self.persona.name)
 
@@ -172,13 +173,16 @@ class Conversation:
             conversation_id = await history.current(connection, self.place, self.persona.name)
             return await history.turns(connection, conversation_id, limit) if conversation_id else []
 
+    def _writing(self) -> AbstractAsyncContextManager[AsyncConnection]:
+        return self.database.writing(self.place.server_id)
+
     async def _id(self, tx: AsyncConnection) -> int:
         name = self.persona.name
         return await history.current(tx, self.place, name) or await history.start(tx, self.place, name)
 
     async def _give_up(self, question: Record) -> None:
         """Leave the messages up to this one in the history, unanswered."""
-        async with self.database.writing() as tx:
+        async with self._writing() as tx:
             await history.settle(tx, question)
 
     async def _unscreened(self) -> list[Record]:
@@ -211,8 +215,8 @@ class Conversation:
         return None
 
     async def _store(self, question: Record, answer: Answer, replaces: int | None = None) -> Said | None:
-        text = storable(answer.reply.text)
-        async with self.database.writing() as tx:
+        text = fitted(answer.reply.text)
+        async with self._writing() as tx:
             still = await history.message(tx, question.id)
             if not still or not (still.pending or replaces):  # Deleted, answered or reset in the meantime.
                 return None
@@ -256,6 +260,6 @@ def _is_long_burst(request: ReplyRequest) -> bool:
     return len(burst) > MAX_TURNS // 2 or sum(len(turn.text) for turn in burst) > MAX_TEXT
 
 
-def storable(text: str, limit: int = MAX_TEXT) -> str:
-    """Drop what a database or a request can't hold: NULs, halves of surrogate pairs, and excess length."""
-    return text[:limit].replace("\0", "").encode(errors="replace").decode()
+def fitted(text: str, limit: int = MAX_TEXT) -> str:
+    """Give a text as the database will hold it, and no longer than a request allows."""
+    return storable(text[:limit])

@@ -70,7 +70,7 @@ async def relearn(tx: AsyncConnection, changed: Iterable[Pair]) -> None:
     """Count these tallies afresh, so that a vote that was changed or deleted leaves no trace."""
     for pair in changed:
         key = {"server_id": pair.server_id, "persona": pair.persona}
-        lesson = (await tx.execute(_LESSON.with_for_update(), key)).first()
+        lesson = (await tx.execute(_LESSON, key)).first()
         known, reset_at = (lesson.tallies, lesson.reset_at) if lesson else ({}, 0)
         up, down = (await tx.execute(_TALLY, pair._asdict() | {"reset_at": reset_at})).one()
         targets = known.setdefault(pair.user_emotion, {})

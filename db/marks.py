@@ -1,4 +1,4 @@
-"""When each recurring thing was last done."""
+"""When each recurring thing, or each privacy request, was last done."""
 
 from sqlalchemy import select
 from sqlalchemy.ext.asyncio import AsyncConnection
@@ -10,6 +10,10 @@ from db.tables import marks
 async def read(connection: AsyncConnection, name: str) -> float:
     """Give the time, or 0 for never."""
     return await connection.scalar(select(marks.c.at).filter_by(name=name)) or 0
+
+
+async def read_all(connection: AsyncConnection, prefix: str) -> dict[str, float]:
+    return {row.name: row.at for row in await connection.execute(select(marks).where(marks.c.name.startswith(prefix)))}
 
 
 async def write(tx: AsyncConnection, name: str, at: float) -> None:

@@ -3,7 +3,7 @@
 import time
 from typing import Any
 
-from sqlalchemy import bindparam, func, select
+from sqlalchemy import bindparam, select
 from sqlalchemy.ext.asyncio import AsyncConnection
 
 from db import places
@@ -42,6 +42,8 @@ async def save(tx: AsyncConnection, place: Place, definition: dict[str, Any], av
 async def delete(tx: AsyncConnection, server_id: int, name: str) -> int:
     """Delete a persona, turn off the channels that use it, and count those."""
     await tx.execute(personas.delete().filter_by(server_id=server_id, key=name.casefold()))
-    using = channels.update().filter_by(server_id=server_id, enabled=True)
-    using = using.where(func.lower(channels.c.persona) == func.lower(name))  # An import may have changed the case.
-    return (await tx.execute(using.values(enabled=False))).rowcount
+    # An import may have changed the name's case.
+    enabled = await tx.execute(select(*channels.c["id", "persona"]).filter_by(server_id=server_id, enabled=True))
+    using = [row.id for row in enabled if (row.persona or "").casefold() == name.casefold()]
+    await tx.execute(channels.update().where(channels.c.id.in_(using)).values(enabled=False))
+    return len(using)

@@ -7,7 +7,7 @@ from typing import Any
 from sqlalchemy import bindparam, select
 from sqlalchemy.ext.asyncio import AsyncConnection
 
-from db.engine import upsert
+from db.engine import Record, upsert
 from db.tables import channels, servers
 
 
@@ -76,8 +76,7 @@ async def joined_by(connection: AsyncConnection, bot_id: int) -> list[int]:
     return list(await connection.scalars(select(servers.c.id).filter_by(bot_id=bot_id)))
 
 
-async def digest_channels(connection: AsyncConnection) -> list[tuple[int, int]]:
-    """List each server that wants the weekly digest, with the channel for it."""
-    wanted = servers.c.digest_channel_id.is_not(None) & ~servers.c.paused
-    rows = await connection.execute(select(servers.c.id, servers.c.digest_channel_id).where(wanted))
-    return [(server_id, channel_id) for server_id, channel_id in rows]
+async def digest_channels(connection: AsyncConnection, bot_id: int) -> list[Record]:
+    """List each server of a bot account's that wants the weekly digest, with the channel for it."""
+    wanted = servers.c.digest_channel_id.is_not(None) & ~servers.c.paused & (servers.c.bot_id == bot_id)
+    return list(await connection.execute(select(servers.c.id, servers.c.digest_channel_id).where(wanted)))

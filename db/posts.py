@@ -1,14 +1,14 @@
 """Following what happens on Discord to the messages that are stored."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 
-from sqlalchemy import bindparam, exists, func, select
+from sqlalchemy import bindparam, case, exists, func, select
 from sqlalchemy.ext.asyncio import AsyncConnection
 
 from db import history
 from db.engine import Record
 from db.places import TERMINAL
-from db.tables import WORTH_KEEPING, channels, conversations, messages, posts, replies
+from db.tables import WORTH_KEEPING, channels, conversations, messages, posts, replies, servers
 
 _MESSAGE_ID = select(posts.c.message_id).filter_by(id=bindparam("post"))
 _KEPT = exists().where(replies.c.id == messages.c.id, WORTH_KEEPING)
@@ -16,6 +16,10 @@ _KEPT = exists().where(replies.c.id == messages.c.id, WORTH_KEEPING)
 
 async def message_id(connection: AsyncConnection, post_id: int) -> int | None:
     return await connection.scalar(_MESSAGE_ID, {"post": post_id})
+
+
+async def any_stored(connection: AsyncConnection, post_ids: Collection[int]) -> bool:
+    return bool(await connection.scalar(select(exists().where(posts.c.id.in_(post_ids)))))
 
 
 async def add(tx: AsyncConnection, post_id: int, message_id: int) -> None:
@@ -85,11 +89,14 @@ async def delete_channel(tx: AsyncConnection, channel_id: int) -> None:
     await tx.execute(posts.delete().where(posts.c.message_id.in_(select(messages.c.id).where(there))))
 
 
-async def active_channels(connection: AsyncConnection, since: float) -> list[int]:
-    """List the Discord channels with messages since a time, the most recently used first."""
-    query = select(conversations.c.channel_id).join(messages).group_by(conversations.c.channel_id)
-    query = query.where(messages.c.created_at >= since, conversations.c.channel_id != TERMINAL.channel_id)
-    return list(await connection.scalars(query.order_by(func.max(messages.c.created_at).desc())))
+async def active_channels(connection: AsyncConnection, since: float) -> list[Record]:
+    """List the Discord channels with messages since a time, the latest first, and each one's server if it has one."""
+    newest = select(messages.c.created_at).filter_by(conversation_id=conversations.c.id).order_by(messages.c.id.desc())
+    used_at = func.max(newest.limit(1).scalar_subquery())
+    query = select(channels.c.id, case((servers.c.bot_id.is_not(None), servers.c.id)))
+    query = query.select_from(servers.join(channels).join(conversations)).where(channels.c.id != TERMINAL.channel_id)
+    query = query.group_by(channels.c.id, servers.c.id).having(used_at >= since)
+    return list(await connection.execute(query.order_by(used_at.desc())))
 
 
 async def recent(connection: AsyncConnection, channel_id: int, since: float, limit: int) -> list[int]:
@@ -104,6 +111,15 @@ async def undelivered(connection: AsyncConnection, channel_id: int) -> list[Reco
     query = select(*messages.c["id", "text", "created_at"], replies.c.answers_id)
     query = query.join(replies, replies.c.id == messages.c.id).join(conversations)
     return list(await connection.execute(query.where(conversations.c.channel_id == channel_id, messages.c.pending)))
+
+
+async def recover(tx: AsyncConnection, reply: Record, post_ids: Sequence[int]) -> list[int]:
+    """Note that a reply was posted after all, and give the posts of any earlier try that it replaces."""
+    await history.deliver(tx, reply.id, post_ids)
+    if not reply.answers_id:
+        return []
+    earlier = select(replies.c.id).where(replies.c.answers_id == reply.answers_id, replies.c.id < reply.id)
+    return [post_id for each in (await tx.scalars(earlier)).all() for post_id in await history.hide(tx, each)]
 
 
 async def take_back(tx: AsyncConnection, reply: Record) -> None:

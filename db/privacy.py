@@ -1,4 +1,4 @@
-"""Opting out and being forgotten. Requests also go in a ledger beside the database, which a restore can't undo."""
+"""Opting out and being forgotten. Requests also go in a ledger file, which a restore can't undo."""
 
 import asyncio
 import json
@@ -14,11 +14,12 @@ from sqlalchemy.ext.asyncio import AsyncConnection
 
 from db import learning, marks, votes
 from db.engine import Database, upsert
-from db.errors import DatabaseError
+from db.errors import using
 from db.tables import messages, people, servers
 
 Action = Literal["opt-out", "opt-in", "forget-user", "forget-server"]
 LEDGER = "privacy-ledger.jsonl"
+MARK = "privacy "
 _PERSON = select(people).filter_by(id=bindparam("id"))
 
 
@@ -26,20 +27,23 @@ async def request(database: Database, action: Action, subject_id: int) -> None:
     """Record a request, and carry it out."""
     async with database.writing() as tx:
         # Replaying goes by these times, so they must rise even if the clock is set back.
-        entry = (max(time.time(), math.nextafter(await marks.read(tx, LEDGER), math.inf)), action, subject_id)
-        await asyncio.to_thread(_append, database.path.with_name(LEDGER), json.dumps(entry))
+        last = await marks.read(tx, _mark(action, subject_id))
+        entry = (max(time.time(), math.nextafter(last, math.inf)), action, subject_id)
+        await asyncio.to_thread(_append, database.store.home / LEDGER, json.dumps(entry))
         await _carry_out(tx, *entry)
     await database.scrub()
 
 
 async def replay(database: Database) -> None:
-    """Carry out the requests that are newer than the database, as after a restore or a crash."""
+    """Carry out the requests that the database has missed, as after a restore or a crash."""
     async with database.reading() as connection:
-        done = await marks.read(connection, LEDGER)
-    if missed := [entry for entry in _entries(database.path.with_name(LEDGER)) if entry[0] > done]:
+        done = await marks.read_all(connection, MARK)
+    missed = [entry for entry in _entries(database.store.home / LEDGER) if entry[0] > done.get(_mark(*entry[1:]), 0)]
+    if missed:
         async with database.writing() as tx:
-            for entry in missed:
-                await _carry_out(tx, *entry)
+            for at, action, subject_id in missed:
+                if at > await marks.read(tx, _mark(action, subject_id)):  # Another process may have been first.
+                    await _carry_out(tx, at, action, subject_id)
         await database.scrub()
 
 
@@ -65,23 +69,29 @@ async def _carry_out(tx: AsyncConnection, at: float, action: Action, subject_id:
     if action == "opt-out":
         unanswered = messages.update().filter_by(user_id=subject_id, role="user", pending=True)
         await tx.execute(unanswered.values(pending=False))
-    await marks.write(tx, LEDGER, at)
+    await marks.write(tx, _mark(action, subject_id), at)
+
+
+def _mark(action: Action, subject_id: int) -> str:
+    """Name what a request settles. Each has a mark of its own, so that machines' ledgers may replay in any order."""
+    return f"{MARK}{'opt' if action.startswith('opt') else action} {subject_id}"
 
 
 def _append(ledger: Path, line: str) -> None:
-    try:
+    with using(ledger):
+        ledger.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
         ledger.touch(0o600)
         with ledger.open("a", encoding="utf-8") as file:
             file.write(f"\n{line}")  # The break comes first, to end a line that a crash cut short.
             file.flush()
             os.fsync(file.fileno())
-    except OSError as error:
-        raise DatabaseError(f"Can't write {ledger}: {error.strerror}. Check the disk.") from None
 
 
 def _entries(ledger: Path) -> list[tuple[float, Action, int]]:
+    with using(ledger):
+        lines = ledger.read_bytes().splitlines() if ledger.exists() else []
     entries = []
-    for line in ledger.read_bytes().splitlines() if ledger.exists() else ():
+    for line in lines:
         with suppress(ValueError):  # A line cut short was never confirmed to anyone.
             entries.append(tuple(json.loads(line)))
     return entries

@@ -8,6 +8,7 @@ from sqlalchemy import CTE, ColumnElement, Select, exists, func, or_, select, tu
 from sqlalchemy.ext.asyncio import AsyncConnection
 
 from db.engine import Database, Record
+from db.portable import contains
 from db.tables import NOTED, RATED, REPORTED, channels, messages, replies, servers
 
 Show = Literal["rated", "liked", "disliked", "reported", "noted"]
@@ -125,13 +126,7 @@ def ordering(chosen: CTE, order: Order) -> list[ColumnElement[Any]]:
 
 def _mentions(words: str) -> ColumnElement[bool]:
     """Match a phrase in a reply, in the message that it answers, or in its note."""
-    # SQLite ignores case only in ASCII, so other scripts are tried in their usual cases.
-    forms = [words] if words.isascii() else sorted({words, words.lower(), words.capitalize(), words.upper()})
-    patterns = ["%" + form.replace("/", "//").replace("%", "/%").replace("_", "/_") + "%" for form in forms]
-
-    def matches(text: ColumnElement[str]) -> ColumnElement[bool]:
-        return or_(*(text.like(pattern, escape="/") for pattern in patterns))
-
-    said = messages.alias("said")
-    found = (exists().where(said.c.id == key, matches(said.c.text)) for key in replies.c["id", "answers_id"])
-    return or_(matches(replies.c.note), *found)
+    said, noted = messages.alias("said"), replies.alias("noted")
+    found = (exists().where(said.c.id == key, contains(said.c.text, words)) for key in replies.c["id", "answers_id"])
+    notes = select(noted.c.id).where(noted.c.note.is_not(None), contains(noted.c.note, words))
+    return or_(replies.c.id.in_(notes), *found)

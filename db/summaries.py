@@ -8,9 +8,8 @@ from sqlalchemy.ext.asyncio import AsyncConnection
 
 from db import ratings
 from db.engine import Record
+from db.portable import day_of
 from db.tables import RATED, REPORTED, channels, replies, servers
-
-DAY = 24 * 3600
 
 
 class Sum(NamedTuple):
@@ -39,7 +38,7 @@ async def sums(connection: AsyncConnection, selection: ratings.Selection, worst:
     )
     c = chosen.c
     totals = func.count().label("replies"), func.sum(c.up).label("up"), func.sum(c.down).label("down")
-    day = cast(c.created_at, Integer) // literal(DAY, literal_execute=True)
+    day = day_of(c.created_at)
     no_number, no_text = cast(null(), Integer), cast(null(), Text)
     lowest = select(chosen).where(c.down > c.up).order_by(*ratings.ordering(chosen, "worst")).limit(worst).subquery()
     query: CompoundSelect[*tuple[Any, ...]] = union_all(

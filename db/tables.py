@@ -14,9 +14,10 @@ from sqlalchemy import (
     LargeBinary,
     MetaData,
     Table,
-    Text,
     literal_column,
 )
+
+from db.portable import AnyText
 
 metadata = MetaData(
     naming_convention={
@@ -42,7 +43,7 @@ servers = Table(
     "servers",
     metadata,
     Column("id", Id, primary_key=True, autoincrement=False),
-    Column("name", Text, nullable=False),
+    Column("name", AnyText, nullable=False),
     Column("created_at", Double, nullable=False),
     Column("bot_id", Id),  # The bot account that is a member, for a real server.
     Column("user_id", Id, index=True),  # The other party, for direct messages.
@@ -57,20 +58,20 @@ channels = Table(
     Column("id", Id, primary_key=True, autoincrement=False),
     _owner("server_id", "servers.id", index=True),
     Column("parent_id", Id),
-    Column("name", Text, nullable=False),
+    Column("name", AnyText, nullable=False),
     Column("enabled", Boolean),
-    Column("persona", Text),
-    Column("emotion", Text),
+    Column("persona", AnyText),
+    Column("emotion", AnyText),
     Column("intensity", Double),
-    Column("mode", Text),
+    Column("mode", AnyText),
 )
 
 personas = Table(
     "personas",
     metadata,
     _owner("server_id", "servers.id", primary_key=True),
-    Column("key", Text, primary_key=True),  # The name, case-folded.
-    Column("name", Text, nullable=False),
+    Column("key", AnyText, primary_key=True),  # The name, case-folded.
+    Column("name", AnyText, nullable=False),
     Column("definition", JSON, nullable=False),
     Column("saved_at", Double, nullable=False),
     Column("avatar", LargeBinary),
@@ -82,7 +83,7 @@ conversations = Table(
     metadata,
     Column("id", Id, primary_key=True),
     _owner("channel_id", "channels.id"),
-    Column("persona", Text, nullable=False),
+    Column("persona", AnyText, nullable=False),
     Column("disclosed_at", Double, nullable=False, default=0),  # When it last said that it is an AI.
     Index(None, "channel_id", "persona", "id"),
     sqlite_autoincrement=True,
@@ -94,13 +95,13 @@ messages = Table(
     Column("id", Id, primary_key=True),
     _owner("conversation_id", "conversations.id"),
     Column("created_at", Double, nullable=False, index=True),
-    Column("role", Text, nullable=False),  # "user" or "bot"
+    Column("role", AnyText, nullable=False),  # "user" or "bot"
     Column("user_id", Id, nullable=False, index=True),  # Who wrote it, or whom the bot addressed.
-    Column("name", Text),
-    Column("text", Text, nullable=False),
+    Column("name", AnyText),
+    Column("text", AnyText, nullable=False),
     Column("pending", Boolean, nullable=False, default=False),  # A user's awaits a reply; the bot's, delivery.
     Column("shown", Boolean, nullable=False, default=True),  # False once replaced or deleted, but kept for review.
-    Column("payload", Text),  # What a click on a button sends to Rasa. Its text is the button's title.
+    Column("payload", AnyText),  # What a click on a button sends to Rasa. Its text is the button's title.
     Column("rasa_items", JSON(none_as_null=True)),  # What Rasa answered.
     Column("screened", Boolean),  # The guards have passed it ahead of its turn.
     Index(None, "conversation_id", "id"),
@@ -118,17 +119,17 @@ replies = Table(
     Column("created_at", Double, nullable=False),
     Column("server_id", Id, nullable=False),
     Column("channel_id", Id, nullable=False),
-    Column("persona", Text, nullable=False),
-    Column("model", Text, nullable=False),
-    Column("kind", Text, nullable=False),
-    Column("emotion", Text, nullable=False),
-    Column("user_emotion", Text, nullable=False),
+    Column("persona", AnyText, nullable=False),
+    Column("model", AnyText, nullable=False),
+    Column("kind", AnyText, nullable=False),
+    Column("emotion", AnyText, nullable=False),
+    Column("user_emotion", AnyText, nullable=False),
     Column("confidence", Double, nullable=False),
     Column("up", Integer, nullable=False, default=0),
     Column("down", Integer, nullable=False, default=0),
     Column("report_count", Integer, nullable=False, default=0),
     Column("reviewed_at", Double),
-    Column("note", Text),
+    Column("note", AnyText),
     Column("facts_used", JSON, nullable=False),
     Column("buttons", JSON(none_as_null=True)),  # Each one's title and payload, until one is clicked.
     Index(None, "server_id", "created_at"),
@@ -143,7 +144,7 @@ WORTH_KEEPING = RATED | REPORTED | NOTED | replies.c.reviewed_at.is_not(None)
 
 def _rated_index(name: str, *first: str) -> None:
     """Index all that a review adds up or filters by, in an order that spares one of its sums a sort."""
-    rest = "created_at channel_id persona model user_emotion emotion server_id kind up down answers_id reviewed_at note"
+    rest = "created_at channel_id persona model user_emotion emotion server_id kind up down answers_id reviewed_at id"
     _partial_index(name, *first, *(replies.c[column] for column in rest.split() if column not in first), where=RATED)
 
 
@@ -169,7 +170,7 @@ relays = Table(
     Column("message_id", Id, ForeignKey("messages.id", ondelete="SET NULL"), index=True),
     Column("conversation_id", Id, nullable=False),
     Column("user_id", Id, nullable=False),
-    Column("sender", Text, nullable=False),
+    Column("sender", AnyText, nullable=False),
     Index(None, "conversation_id", "user_id"),
 )
 
@@ -179,7 +180,7 @@ reactions = Table(
     metadata,
     _owner("post_id", "posts.id", primary_key=True),
     Column("user_id", Id, primary_key=True, index=True),
-    Column("emoji", Text, primary_key=True),
+    Column("emoji", AnyText, primary_key=True),
     Column("burst", Boolean, primary_key=True),
     Column("value", Integer, nullable=False),
     Column("created_at", Double, nullable=False),
@@ -199,7 +200,7 @@ lessons = Table(
     "lessons",
     metadata,
     _owner("server_id", "servers.id", primary_key=True),
-    Column("persona", Text, primary_key=True),
+    Column("persona", AnyText, primary_key=True),
     Column("tallies", JSON, nullable=False),
     Column("reset_at", Double, nullable=False, default=0),  # Votes cast before this don't count.
 )
@@ -209,7 +210,7 @@ reports = Table(
     metadata,
     _owner("reply_id", "replies.id", primary_key=True),
     Column("user_id", Id, primary_key=True, index=True),
-    Column("reason", Text, nullable=False),
+    Column("reason", AnyText, nullable=False),
     Column("created_at", Double, nullable=False),
 )
 
@@ -222,10 +223,10 @@ people = Table(
     Column("forgotten_at", Double, nullable=False, default=0),
 )
 
-# When each recurring thing was last done.
+# When each recurring thing, or each privacy request, was last done.
 marks = Table(
     "marks",
     metadata,
-    Column("name", Text, primary_key=True),
+    Column("name", AnyText, primary_key=True),
     Column("at", Double, nullable=False),
 )

@@ -8,7 +8,7 @@ import typer
 
 from bot.errors import BotError
 from db.errors import DatabaseError
-from mien.commands import bot, chat, data, evaluate, persona, rasa, ratings, serve, train
+from mien.commands import bot, chat, data, db, doctor, evaluate, persona, rasa, ratings, serve, train
 from mien.errors import UsageError
 from nlg_server.errors import SetupError
 from personas.errors import PersonaError
@@ -28,6 +28,8 @@ app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_
 app.command()(chat.chat)
 app.command()(bot.bot)
 app.command()(serve.serve)
+app.command()(doctor.doctor)
+app.add_typer(db.app, name="db")
 app.add_typer(persona.app, name="persona")
 app.add_typer(rasa.app, name="rasa")
 app.add_typer(ratings.app, name="ratings")

@@ -1,12 +1,16 @@
 """Settings that several commands share, from MIEN_* variables."""
 
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from platformdirs import user_data_path
 from pydantic import Field, ValidationError, field_validator
 from pydantic_settings import BaseSettings, SettingsConfigDict
 
 from mien.errors import UsageError
+
+if TYPE_CHECKING:
+    from db.store import Store
 
 
 class Settings(BaseSettings):
@@ -15,6 +19,7 @@ class Settings(BaseSettings):
     model_config = SettingsConfigDict(env_prefix="MIEN_", env_ignore_empty=True)
 
     home: Path = Field(default_factory=lambda: user_data_path("mien", appauthor=False))
+    database_url: str | None = None
     token: str | None = None
     classifier: str = "classifier"
     lexicon: Path | None = None
@@ -28,9 +33,19 @@ class Settings(BaseSettings):
     def _expand(cls, home: Path) -> Path:
         return home.expanduser().absolute()
 
+    @field_validator("token")
+    @classmethod
+    def _sendable(cls, token: str | None) -> str | None:
+        token = (token or "").strip()  # A file of variables saved on Windows leaves a carriage return.
+        if not (token.isascii() and token.isprintable()):
+            raise ValueError("a header can carry only printable ASCII")
+        return token or None
+
     @property
-    def database(self) -> Path:
-        return self.home / "mien.db"
+    def database(self) -> "Store":
+        from db.opening import locate
+
+        return locate(self.home, self.database_url)
 
     @property
     def personas(self) -> Path:

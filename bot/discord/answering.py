@@ -1,6 +1,7 @@
 """Taking each channel's turn: wait for the burst to end, queue fairly, get the reply, post it."""
 
 import asyncio
+import logging
 import time
 from collections.abc import Awaitable, Callable, Iterator
 from contextlib import contextmanager, suppress
@@ -8,6 +9,7 @@ from dataclasses import dataclass
 from functools import partial
 from typing import TYPE_CHECKING
 
+from bot import metrics
 from bot.conversation import Conversation, Said
 from bot.discord.channels import Channel
 from bot.discord.troubles import DISCORD_TROUBLE, log_trouble
@@ -19,6 +21,7 @@ from db.errors import DatabaseError
 if TYPE_CHECKING:
     from bot.discord.client import MienBot
 
+log = logging.getLogger(__name__)
 Ask = Callable[[Conversation], Awaitable[Said | None]]
 LONGEST_BURST = 4  # In multiples of the wait, so that a busy channel is answered too.
 TYPING_EVERY = 8
@@ -46,6 +49,7 @@ class Answering:
         self._slots = asyncio.Semaphore(bot.options.parallel)
         self._server_slots = Locks(bot.options.parallel)  # A server with many busy channels can't fill the queue.
         self._quiet_until: dict[int, float] = {}  # Channels that have been told of a failure.
+        metrics.BUSY.set_function(lambda: len(self._work))
 
     def answer(self, channel: Channel) -> None:
         """Answer a channel's waiting messages, once they stop coming."""
@@ -60,7 +64,7 @@ class Answering:
     def _work_for(self, channel: Channel) -> _Work:
         if channel.id not in self._work:
             self._work[channel.id] = _Work()
-            self._bot.spawn(self._serve(channel, self._work[channel.id]))
+            self._bot.tasks.spawn(self._serve(channel, self._work[channel.id]))
         return self._work[channel.id]
 
     async def _serve(self, channel: Channel, work: _Work) -> None:
@@ -88,36 +92,41 @@ class Answering:
 
     async def _turn(self, channel: Channel, ask: Ask) -> bool:
         """Get and post one reply. Give False if it should be tried again."""
-        conversation = None
         try:
-            if conversation := await self._bot.conversation(channel):
-                await self._reply(channel, conversation, ask)
-            else:
+            if not (conversation := await self._bot.conversation(channel)):
                 await self._give_up(channel)
+                return True
+            await self._reply(channel, conversation, ask)
+            if not self._work[channel.id].first_at and await conversation.question():
+                self.answer(channel)
         except (ServerDown, DatabaseError) as error:
             await self._tell_once(channel, error, DOWN_NOTICE)
             return False
-        except NoReply as error:
-            await self._tell_once(channel, error, FAILED_NOTICE)
-        if conversation and not self._work[channel.id].first_at and await conversation.question():
-            self.answer(channel)
         return True
 
     async def _reply(self, channel: Channel, conversation: Conversation, ask: Ask) -> None:
-        with self._meanwhile(channel, conversation):
-            async with self._server_slots[conversation.place.server_id], self._slots:
-                said = await ask(conversation)
-        if said:
-            await self._post(channel, conversation, said)
+        started = time.monotonic()
+        try:
+            with self._meanwhile(channel, conversation):
+                async with self._server_slots[conversation.place.server_id], self._slots:
+                    said = await ask(conversation)
+        except NoReply as error:
+            await self._tell_once(channel, error, FAILED_NOTICE)
+            return
+        if said and await self._post(channel, conversation, said):
+            metrics.REPLY_SECONDS.observe(seconds := time.monotonic() - started)
+            log.info("Reply %d went to channel %d after %.1f s.", said.id, channel.id, seconds)
 
-    async def _post(self, channel: Channel, conversation: Conversation, said: Said) -> None:
+    async def _post(self, channel: Channel, conversation: Conversation, said: Said) -> bool:
+        """Post a reply that is still wanted, and tell whether it is on show."""
         self._quiet_until.pop(channel.id, None)
         async with self._bot.in_order[channel.id]:  # A reaction to the post must find it stored.
-            if await self._still_wanted(conversation, said):
-                await self._bot.speaker.say(channel, conversation, said)
-                self._bot.intake.originals.mark_answered(channel.id)
-            else:
+            if not await self._bot.patiently(lambda: self._still_wanted(conversation, said)):
                 await conversation.discard(said)
+                return False
+            posted = await self._bot.speaker.say(channel, conversation, said)
+            self._bot.intake.originals.mark_answered(channel.id)
+            return posted
 
     async def _still_wanted(self, conversation: Conversation, said: Said) -> bool:
         """Tell whether nothing has happened, while a reply was being written, that forbids posting it."""
@@ -145,8 +154,8 @@ class Answering:
         """Type and watch for a crisis, while a reply is queued or being written."""
         done = asyncio.Event()
         if not self._is_quiet(channel):
-            self._bot.spawn(_keep_typing(channel, done))
-        self._bot.spawn(self._watch(channel, conversation, done))
+            self._bot.tasks.spawn(_keep_typing(channel, done))
+        self._bot.tasks.spawn(self._watch(channel, conversation, done))
         try:
             yield
         finally:

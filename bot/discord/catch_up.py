@@ -2,44 +2,55 @@
 
 import logging
 import time
+from functools import partial
 from typing import TYPE_CHECKING
 
 import discord
 
 from bot.discord import reactions
-from bot.discord.channels import Channel, permissions
+from bot.discord.channels import Channel, permissions, place_of
 from bot.discord.speaker import pieces
 from bot.discord.troubles import DISCORD_TROUBLE, log_trouble
 from db import history, places, posts, privacy, votes
 from db.engine import Record
+from db.portable import DAY
 from db.votes import Thumb
 
 if TYPE_CHECKING:
     from bot.discord.client import MienBot
 
 log = logging.getLogger(__name__)
-RECENT = 7 * 24 * 3600
+RECENT = 7 * DAY
 MAX_POSTS = 100
 MAX_FETCHED = 500
 UNKNOWN_CHANNEL = 10003
 
 
 async def catch_up(bot: "MienBot") -> None:
-    """Forget the servers that removed the bot, then go through the recently used channels."""
-    assert bot.user
+    """Forget the servers that removed the bot, then go through the recently used channels: this shard's only."""
+    await bot.patiently(lambda: _forget_lost_servers(bot))
     async with bot.database.reading() as connection:
-        joined = await places.joined_by(connection, bot.user.id)
-        active = await posts.active_channels(connection, time.time() - RECENT)
-    for server_id in joined:
-        if not bot.get_guild(server_id):  # One that is only unavailable is still listed.
-            await privacy.request(bot.database, "forget-server", server_id)
-    bot.purge()
+        used = await posts.active_channels(connection, time.time() - RECENT)
+    active = [channel_id for channel_id, server_id in used if bot.options.serves(server_id)]
     for channel_id in active:
+        if bot.stopping:
+            return
         try:
-            await _channel(bot, channel_id)
+            await bot.patiently(partial(_channel, bot, channel_id))
         except DISCORD_TROUBLE as error:
             log_trouble(error)
     log.info("Caught up on %d channels.", len(active))
+
+
+async def _forget_lost_servers(bot: "MienBot") -> None:
+    assert bot.user
+    async with bot.database.reading() as connection:
+        joined = await places.joined_by(connection, bot.user.id)
+    for server_id in filter(bot.options.serves, joined):
+        if not bot.get_guild(server_id):  # One that is only unavailable is still listed.
+            log.info("Server %d has removed the bot, so its data is being deleted.", server_id)
+            await privacy.request(bot.database, "forget-server", server_id)
+    bot.purge()
 
 
 async def _channel(bot: "MienBot", channel_id: int) -> None:
@@ -47,28 +58,29 @@ async def _channel(bot: "MienBot", channel_id: int) -> None:
         channel = bot.get_channel(channel_id) or await bot.fetch_channel(channel_id)
     except discord.NotFound as error:
         if error.code == UNKNOWN_CHANNEL:
-            await bot.intake.channel_deleted(channel_id)
+            async with bot.in_order[channel_id]:
+                await bot.intake.channel_deleted(channel_id)
         return
     if not isinstance(channel, Channel) or (channel.guild and channel.guild.unavailable):
         return
-    found: dict[int, discord.Message] = {}
     async with bot.in_order[channel_id]:
         # Without this permission Discord lists no messages, which would look as if all had been deleted.
-        if permissions(channel).read_message_history:
-            found = await _follow_changes(bot, channel)
-        unanswered = await _recover_replies(bot, channel, found)
-    if unanswered:
-        bot.answering.answer(channel)
-    for message in found.values():
+        readable = permissions(channel).read_message_history
+        found = await _follow_changes(bot, channel) if readable else []
+        await _recover_replies(bot, channel, found, seen_all=readable and len(found) < MAX_FETCHED)
+    async with bot.database.reading() as connection:
+        if await history.awaits_reply(connection, channel_id):
+            bot.answering.answer(channel)
+    for message in found:
         await _recount(bot, message)
 
 
-async def _follow_changes(bot: "MienBot", channel: Channel) -> dict[int, discord.Message]:
+async def _follow_changes(bot: "MienBot", channel: Channel) -> list[discord.Message]:
     """Apply edits and deletions, and give the messages that are still there."""
     async with bot.database.reading() as connection:
         stored = await posts.recent(connection, channel.id, time.time() - RECENT, MAX_POSTS)
     if not stored:
-        return {}
+        return []
     after = discord.Object(min(stored) - 1)
     found = {message.id: message async for message in channel.history(limit=MAX_FETCHED, after=after)}
     seen_up_to = max(found) if len(found) == MAX_FETCHED else max(stored)
@@ -76,21 +88,21 @@ async def _follow_changes(bot: "MienBot", channel: Channel) -> dict[int, discord
         await bot.intake.deleted(gone)
     for message in found.values():
         await bot.intake.edited(message)
-    return found
+    return list(found.values())
 
 
-async def _recover_replies(bot: "MienBot", channel: Channel, found: dict[int, discord.Message]) -> bool:
-    """Deal with replies that were stored as the bot stopped, and tell whether any message awaits one."""
-    async with bot.database.writing() as tx:
+async def _recover_replies(bot: "MienBot", channel: Channel, found: list[discord.Message], *, seen_all: bool) -> None:
+    """Deal with replies that were stored as the bot stopped. One that may have been posted is never posted again."""
+    replaced = []
+    async with bot.database.writing(place_of(channel).server_id) as tx:
         for reply in await posts.undelivered(tx, channel.id):
-            unrecorded = [
-                each for each in found.values() if _shows(bot, each, reply) and not await posts.role(tx, each.id)
-            ]
-            if unrecorded:
-                await history.deliver(tx, reply.id, [message.id for message in unrecorded])
+            showing = [each.id for each in found if _shows(bot, each, reply) and not await posts.role(tx, each.id)]
+            if showing or not seen_all:
+                replaced += await posts.recover(tx, reply, showing)
             else:
                 await posts.take_back(tx, reply)
-        return await history.awaits_reply(tx, channel.id)
+    for post_id in replaced:
+        await bot.speaker.delete(channel, post_id)
 
 
 def _shows(bot: "MienBot", message: discord.Message, reply: Record) -> bool:
@@ -113,7 +125,10 @@ async def _recount(bot: "MienBot", message: discord.Message) -> None:
         }
         if not any(map(reactions.vote_value, emojis)):
             return
-        fresh = await message.channel.fetch_message(message.id)  # The listing may be older than a live event.
+        try:
+            fresh = await message.channel.fetch_message(message.id)  # The listing may be older than a live event.
+        except discord.NotFound:
+            return
         thumbs = {thumb for reaction in fresh.reactions for thumb in await _thumbs(reaction)}
         await reactions.update(bot, message.id, lambda _: thumbs, message.created_at.timestamp())
 

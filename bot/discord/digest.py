@@ -3,11 +3,10 @@
 import time
 from typing import TYPE_CHECKING
 
-from bot.discord.channels import Channel
 from bot.discord.markdown import escaped
-from bot.jobs import DAY
-from db import places, votes
+from db import marks, places, votes
 from db.engine import Database
+from db.portable import DAY
 
 if TYPE_CHECKING:
     from bot.discord.client import MienBot
@@ -30,11 +29,14 @@ async def summary(database: Database, server_id: int, days: int) -> tuple[str, b
 
 
 async def send_all(bot: "MienBot") -> None:
-    """Post the week's ratings where a server asked for them. A week without votes gets no post."""
-    await bot.wait_until_ready()
+    """Post the week's ratings where a server of any shard asked for them. A week without votes gets no post."""
+    assert bot.user
     async with bot.database.reading() as connection:
-        wanted = await places.digest_channels(connection)
+        wanted = await places.digest_channels(connection, bot.user.id)
     for server_id, channel_id in wanted:
         text, any_votes = await summary(bot.database, server_id, 7)
-        if any_votes and isinstance(channel := bot.get_channel(channel_id), Channel):
-            await bot.speaker.notify(channel, text)
+        async with bot.database.writing(server_id) as tx:
+            if not any_votes or await marks.read(tx, f"digest {server_id}") > time.time() - 6 * DAY:
+                continue
+            await marks.write(tx, f"digest {server_id}", time.time())  # A run that is cut short repeats no post.
+        await bot.speaker.notify(bot.get_partial_messageable(channel_id), text)

@@ -8,7 +8,8 @@ from typing import TYPE_CHECKING
 
 import discord
 
-from bot.conversation import Conversation, User, storable
+from bot import metrics
+from bot.conversation import Conversation, User, fitted
 from bot.discord.channels import Channel
 from bot.discord.readable import readable
 from bot.discord.reposts import Original, Originals
@@ -55,12 +56,15 @@ class Intake:
         self._deleted.update(dict.fromkeys(post_ids))
         while len(self._deleted) > MAX_DELETED:
             self._deleted.popitem(last=False)
+        async with self._bot.database.reading() as connection:
+            if not await posts.any_stored(connection, post_ids):  # Most aren't, and need hold up no writer.
+                return
         async with self._bot.database.writing() as tx:
             await posts.delete(tx, post_ids)
         self._bot.purge()
 
     async def channel_deleted(self, channel_id: int) -> None:
-        async with self._bot.in_order[channel_id], self._bot.database.writing() as tx:
+        async with self._bot.database.writing() as tx:
             await posts.delete_channel(tx, channel_id)
         self._bot.purge()
 
@@ -76,6 +80,7 @@ class Intake:
             self._bot.warn_once("A message came too late to answer. If all do, check this machine's clock.")
         wants_reply = await self._is_addressed(message, text, conversation)
         if await conversation.hear(user, text, wants_reply=wants_reply, post_id=message.id, sent_at=sent_at):
+            metrics.MESSAGES.inc()
             self.originals.add(Original(message.id, channel.id, user.id, message.content, wants_reply))
             if wants_reply:
                 self._bot.answering.answer(channel)
@@ -102,7 +107,7 @@ class Intake:
 
     def _text(self, message: discord.Message, persona_name: str) -> str:
         assert self._bot.user
-        return storable(readable(message, self._bot.user.id, persona_name))
+        return fitted(readable(message, self._bot.user.id, persona_name))
 
     async def _is_addressed(self, message: discord.Message, text: str, conversation: Conversation) -> bool:
         # A mention of the bot reads as the persona's name by now.

@@ -15,6 +15,14 @@ class BotOptions:
     privacy_url: str | None = None
     burst_wait: float = 1.0
     parallel: int = 2
+    shards: int = 1
+    shard: int = 0
+    backups: bool = True
     max_age: float = 120  # An older message goes unanswered.
     crisis_age: float = 900  # Unless it is a crisis, and no older than this.
-    retry_wait: float = 3  # Between tries while the NLG server is down.
+    retry_wait: float = 3  # Between tries while the NLG server, the database or Discord is down.
+    stop_wait: float = 8  # For replies under way. Docker waits ten.
+
+    def serves(self, server_id: int | None) -> bool:
+        """Tell whether Discord sends this shard a server's events. Direct messages, which have none, go to shard 0."""
+        return ((server_id or 0) >> 22) % self.shards == self.shard

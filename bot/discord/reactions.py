@@ -46,8 +46,11 @@ async def update(
     bot: "MienBot", post_id: int, change: Callable[[set[Thumb]], set[Thumb]], made_at: float = float("inf")
 ) -> None:
     """Change the thumbs on a reply's post. `made_at` is the earliest time at which new ones may have been added."""
-    async with bot.database.writing() as tx:
-        if reply := await posts.reply(tx, post_id):
+    async with bot.database.reading() as connection:
+        if not (reply := await posts.reply(connection, post_id)):  # Most posts aren't, and need hold up no writer.
+            return
+    async with bot.database.writing(reply.server_id) as tx:
+        if await posts.message_id(tx, post_id):
             stored = await votes.thumbs(tx, post_id)
             wanted = change(stored)
             refused = {thumb for thumb in wanted - stored if not await privacy.may_store(tx, thumb.user_id, made_at)}

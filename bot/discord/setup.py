@@ -15,6 +15,11 @@ WRONG_TOKEN = f"Discord refused DISCORD_TOKEN. At {PORTAL}, open your app, then 
 MISSING_INTENT = (
     f"The bot can't read messages. At {PORTAL}, open your app, then Bot, and turn on Message Content Intent."
 )
+HANG_UPS = {
+    4004: WRONG_TOKEN,
+    4010: "Discord refused this --shards and --shard. Its /gateway/bot endpoint gives the count to use.",
+    4011: "The bot is in too many servers for its shards: one takes 2,500 at most. Raise --shards.",
+}
 
 INTENTS = discord.Intents(guilds=True, messages=True, reactions=True, webhooks=True, message_content=True)
 
@@ -66,7 +71,7 @@ def explained_login() -> Iterator[None]:
     except discord.PrivilegedIntentsRequired:
         raise BotError(MISSING_INTENT) from None
     except discord.ConnectionClosed as error:
-        raise BotError(WRONG_TOKEN if error.code == 4004 else f"Discord hung up with code {error.code}.") from None
+        raise BotError(HANG_UPS.get(error.code, f"Discord hung up with code {error.code}.")) from None
     except discord.HTTPException as error:
         raise BotError(f"Discord answered {error.status} (code {error.code}). Try again in a few minutes.") from None
     except (aiohttp.ClientError, TimeoutError):

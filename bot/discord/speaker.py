@@ -1,8 +1,6 @@
 """Everything that the bot posts in a channel. The client's `allowed_mentions` keeps all of it from pinging."""
 
-import asyncio
 import re
-import time
 from collections.abc import Sequence
 from contextlib import suppress
 from typing import TYPE_CHECKING, Any
@@ -10,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 import aiohttp
 import discord
 
+from bot import metrics
 from bot.conversation import Conversation, Said
 from bot.discord import buttons
 from bot.discord.channels import Channel, permissions
@@ -20,12 +19,14 @@ from bot.discord.troubles import DISCORD_TROUBLE, log_trouble
 from bot.discord.webhooks import Webhooks
 from bot.replier import RETRIABLE
 from bot.signs import ai_notice, sign
+from db.errors import DatabaseError
 
 if TYPE_CHECKING:
     from bot.discord.client import MienBot
 
 MAX_IMAGES, MAX_URL = 10, 2000
 _IMAGE_URL = re.compile(r"https?://[\w-]+(?:\.[\w-]+)+(?::\d+)?/\S{0,1700}")  # Discord refuses a post with any other.
+_NEVER_SENT = (aiohttp.ClientConnectorError, aiohttp.ConnectionTimeoutError, DatabaseError)
 
 
 class Speaker:
@@ -33,8 +34,8 @@ class Speaker:
         self._bot = bot
         self.webhooks = Webhooks(bot)
 
-    async def say(self, channel: Channel, conversation: Conversation, said: Said) -> None:
-        """Post a persona's message, and record the posts that show it."""
+    async def say(self, channel: Channel, conversation: Conversation, said: Said) -> bool:
+        """Post a persona's message, record the posts that show it, and tell whether there are any."""
         name, post_ids = conversation.persona.name, []
         *opening, last = pieces(said.text, _footer(name, said))
         offer = {"view": buttons.view(said.answer.buttons)} if said.answer and said.answer.buttons else {}
@@ -48,14 +49,16 @@ class Speaker:
             log_trouble(error)
         if not post_ids:
             await conversation.discard(said)
-            return
-        replaced = await conversation.delivered(said, post_ids)
+            return False
+        replaced = await self._bot.patiently(lambda: conversation.delivered(said, post_ids))
         if said.answer:
-            self._bot.spawn(self._offer_reactions(channel, post_ids[-1], said.answer.kind))
+            metrics.REPLIES.labels(said.answer.kind).inc()
+            self._bot.tasks.spawn(self._offer_reactions(channel, post_ids[-1], said.answer.kind))
         for post_id in replaced:
-            await self._delete(channel, post_id)
+            await self.delete(channel, post_id)
+        return True
 
-    async def notify(self, channel: Channel, text: str) -> None:
+    async def notify(self, channel: discord.abc.Messageable, text: str) -> None:
         """Post as the bot itself, outside any conversation."""
         try:
             for piece in split(text):
@@ -66,14 +69,11 @@ class Speaker:
     async def _post(self, channel: Channel, name: str, **message: Any) -> int:
         """Post, and wait out a short loss of the network. Only a request that was never sent is safe to repeat."""
         message["suppress_embeds"] = "embeds" not in message
-        give_up_at = time.monotonic() + self._bot.options.max_age
-        while True:
-            try:
-                return await self.webhooks.send(channel, name, **message) or (await channel.send(**message)).id
-            except (aiohttp.ClientConnectorError, aiohttp.ConnectionTimeoutError):
-                if time.monotonic() > give_up_at:
-                    raise
-                await asyncio.sleep(self._bot.options.retry_wait)
+
+        async def send() -> int:
+            return await self.webhooks.send(channel, name, **message) or (await channel.send(**message)).id
+
+        return await self._bot.patiently(send, _NEVER_SENT)
 
     async def _show(self, channel: Channel, name: str, images: Sequence[str]) -> list[int]:
         """Post images apart from the text, whose own links get no previews."""
@@ -82,7 +82,7 @@ class Speaker:
         links = pieces("\n".join(url[:MAX_URL] for url in images))
         return [await self._post(channel, name, content=piece) for piece in links]
 
-    async def _delete(self, channel: Channel, post_id: int) -> None:
+    async def delete(self, channel: Channel, post_id: int) -> None:
         try:
             if not await self.webhooks.delete(channel, post_id):
                 await channel.get_partial_message(post_id).delete()

@@ -1,4 +1,4 @@
-"""Alembic's entry point. `db.opening` supplies the connection and its transaction."""
+"""Alembic's entry point. `db.schema` supplies the connection and its transaction."""
 
 from alembic import context
 

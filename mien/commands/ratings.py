@@ -81,10 +81,12 @@ def export(
 ) -> None:
     """Write a row for each rated reply."""
     from bot.printable import printable
+    from db.sqlite import SqliteFile
     from mien.review.export import export
 
     async def write(database: "Database", view: "View") -> None:
-        if output and output.exists() and output.samefile(database.path):
+        store = database.store
+        if output and output.exists() and isinstance(store, SqliteFile) and output.samefile(store.path):
             raise UsageError(f"{output} is the database itself. Choose another --output.")
         if output and not output.exists():
             output.touch(0o600)  # It will hold people's messages.

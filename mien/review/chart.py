@@ -5,11 +5,14 @@ from xml.etree.ElementTree import Element
 
 import pygal
 from markupsafe import Markup
+from pygal.etree import etree
 from pygal.style import Style
 
 from mien.review.summary import Group
 from mien.review.text import counted
 from mien.review.view import View
+
+etree.to_etree()  # Otherwise pygal changes to lxml, whose nodes differ, wherever that happens to be installed.
 
 
 def timeline(periods: list[Group], view: View, width: int, height: int) -> Markup:

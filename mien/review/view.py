@@ -8,8 +8,8 @@ from urllib.parse import urlencode
 
 from pydantic import BaseModel, ConfigDict, Field, PlainSerializer, ValidationError
 
+from db.portable import DAY
 from db.ratings import Order, Selection, Show
-from db.summaries import DAY
 from mien.errors import UsageError
 from personas.emotion import Emotion
 
@@ -36,7 +36,7 @@ class View(BaseModel):
     reviewed: YesNo | None = None
     search: Words | None = None
     sort: Order = "newest"
-    page: Annotated[int, Field(ge=1, le=10**9)] = 1
+    page: Annotated[int, Field(ge=1, le=10**7)] = 1
 
     @classmethod
     def read(cls, given: Mapping[str, Any]) -> "View":

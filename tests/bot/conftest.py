@@ -31,9 +31,9 @@ def home(tmp_path):
 
 
 @pytest.fixture
-async def idle(home, nlg, caplog):
+async def idle(home, nlg, database_url, caplog):
     """A harness whose bot hasn't started. No test may leave an unexpected error in the log."""
-    async with harness(home, nlg.url) as running:
+    async with harness(home, nlg.url, database_url=database_url) as running:
         yield running
         nlg.open.set()
     records = [each for each in caplog.get_records("call") if each.levelno >= logging.ERROR]

@@ -1,7 +1,5 @@
 """`mien chat`."""
 
-import sqlite3
-
 import pytest
 from typer.testing import CliRunner
 
@@ -9,12 +7,14 @@ from bot.errors import BotError
 from mien.cli import app
 from personas.errors import PersonaError
 from tests.support.chatting import ScriptedServer
+from tests.support.databases import on_both, rows
 
 
 @pytest.fixture
-def chat(home, nlg):
+def chat(home, nlg, database_url):
     def run(*lines, options=(), **variables):
         env = {"MIEN_HOME": str(home), "MIEN_SERVER": nlg.url, "MIEN_PERSONA": "sam"} | variables
+        env["MIEN_DATABASE_URL"] = database_url
         return CliRunner().invoke(app, ["chat", *options], "\n".join(lines), env=env, catch_exceptions=False)
 
     return run
@@ -32,6 +32,7 @@ def test_piped_lines_get_replies_with_both_emotions(chat):
     assert "Sam is an AI character" in result.stderr
 
 
+@on_both
 def test_history_resumes_for_each_persona_until_a_reset(chat, nlg):
     chat("one", "/persona kim", "to Kim")
     assert nlg.texts() == ["to Kim"]
@@ -42,14 +43,11 @@ def test_history_resumes_for_each_persona_until_a_reset(chat, nlg):
     assert nlg.texts() == ["three"]
 
 
-def test_votes_stay_with_their_text(chat, nlg, home):
+@on_both
+def test_votes_stay_with_their_text(chat, nlg, store):
     assert "no reply to rate" in chat("/up", "/again", "one", "/up", "/down", "/again", "/UP", "two").stderr
     assert nlg.texts() == ["one", "You said: one (1)", "two"]
-    assert sqlite3.connect(home / "mien.db").execute("SELECT up, down FROM replies").fetchall() == [
-        (0, 1),
-        (1, 0),
-        (0, 0),
-    ]
+    assert rows(store, "SELECT up, down FROM replies ORDER BY id") == [(0, 1), (1, 0), (0, 0)]
 
 
 def test_emotion_and_persona_can_be_chosen(chat, nlg, tmp_path):

@@ -2,7 +2,6 @@
 
 import asyncio
 import socket
-import sqlite3
 import threading
 from contextlib import AsyncExitStack, asynccontextmanager
 
@@ -14,11 +13,12 @@ from bot.discord import answering
 from bot.discord.answering import DOWN_NOTICE, FAILED_NOTICE
 from bot.discord.buttons import NOT_OFFERED
 from bot.rasa import rasa_replier
-from db.opening import open_database
+from db.opening import locate, open_database
 from mien.listen import listening
 from nlg_server.rasa import router
 from nlg_server.rasa.runtime.assistant import trained_assistant
 from nlg_server.rasa.runtime.serving import nlg_endpoint, running_rasa
+from tests.support.databases import on_both
 from tests.support.instant import CRISIS_TEXT, InstantModels, echo
 from tests.support.loopback.harness import harness
 from tests.support.loopback.interactions import click
@@ -46,12 +46,12 @@ def rasa(server):
 
 
 @asynccontextmanager
-async def through(rasa, server, home):
+async def through(rasa, server, home, database_url=""):
     async with AsyncExitStack() as stack:
         direct = await stack.enter_async_context(direct_replier(server))
-        database = await stack.enter_async_context(open_database(home / "mien.db"))
+        database = await stack.enter_async_context(open_database(locate(home, database_url)))
         replier = await stack.enter_async_context(rasa_replier(rasa, direct, database))
-        h = await stack.enter_async_context(harness(home, server))
+        h = await stack.enter_async_context(harness(home, server, database_url=database_url))
         await h.start(replier)
         await h.command("persona set", name="Sam")
         yield h
@@ -65,7 +65,7 @@ async def real(rasa, server, home):
 
 
 @pytest.fixture
-async def canned(server, home):
+async def canned(server, home, database_url):
     """The bot in front of a REST channel that gives `h.items`, and keeps what it is sent in `h.sent`."""
     app = FastAPI()
 
@@ -75,7 +75,7 @@ async def canned(server, home):
         return h.items
 
     with listening(app) as address:
-        async with through(address, server, home) as h:
+        async with through(address, server, home, database_url) as h:
             h.items, h.sent = [], []
             yield h
     assert not h.discord.refusals
@@ -279,13 +279,13 @@ async def test_a_clearing_that_fails_is_retried_and_the_person_starts_afresh_mea
     assert restarted(canned) == {first}
 
 
+@on_both
 async def test_a_crash_before_the_post_sends_nothing_to_rasa_again(canned):
     canned.items = [{"text": "Order placed."}]
     reply, replier = await canned.ask("buy"), canned.bot.replier
     await canned.stop()
-    with sqlite3.connect(canned.home / "mien.db") as connection:
-        connection.execute("DELETE FROM posts WHERE id = ?", [reply.id])
-        connection.execute("UPDATE messages SET pending = 1 WHERE role = 'bot'")
+    canned.rows(f"DELETE FROM posts WHERE id = {reply.id}")
+    canned.rows("UPDATE messages SET pending = true WHERE role = 'bot'")
     canned.discord.delete(reply)
     await canned.start(replier)
     assert (canned.discord.posts(canned.channel)[-1].text, len(canned.sent)) == ("Order placed.", 1)

@@ -3,26 +3,18 @@
 import random
 from statistics import fmean
 
-import pytest
-
 from bot.conversation import Conversation, User
 from bot.replier import Answer
 from db import history, learning, privacy, retention, votes
-from db.opening import open_database
 from nlg_server.emotion.policy import CHEERFUL, choose_target
 from nlg_server.schema import ReplyRequest
 from personas.emotion import Emotion
 from personas.library import Library
+from tests.support.databases import on_both
 from tests.support.instant import InstantModels
 from tests.support.raters import Crowd
 from tests.support.review import HALL, YARD, add_reply
 from tests.support.sample_ratings import FIRST_USER
-
-
-@pytest.fixture
-async def database(tmp_path):
-    async with open_database(tmp_path / "mien.db") as database:
-        yield database
 
 
 async def sent(database, place=HALL, persona="Nell"):
@@ -34,6 +26,7 @@ def caring(up, down):
     return {"sad": {"caring": {"up": up, "down": down}}}
 
 
+@on_both
 async def test_each_server_and_persona_learns_apart_and_only_from_generated_replies(database):
     await add_reply(database, up=2, down=1)
     await add_reply(database, place=YARD, down=1)
@@ -45,6 +38,7 @@ async def test_each_server_and_persona_learns_apart_and_only_from_generated_repl
     assert await sent(database, YARD, "Tomo") is None
 
 
+@on_both
 async def test_one_person_has_a_capped_weight(database):
     for n in range(20):
         await add_reply(database, up=n < 4, down=n >= 4)
@@ -56,6 +50,7 @@ async def test_one_person_has_a_capped_weight(database):
     assert await sent(database) == caring(7, 4)
 
 
+@on_both
 async def test_a_changed_or_removed_thumb_leaves_no_trace(database):
     reply = await add_reply(database)
     async with database.writing() as tx:
@@ -66,6 +61,7 @@ async def test_a_changed_or_removed_thumb_leaves_no_trace(database):
         assert await sent(database) == expected
 
 
+@on_both
 async def test_forgetting_takes_away_a_persons_votes_and_those_on_replies_to_them(database):
     await add_reply(database, asker=1, up=2)
     await add_reply(database, asker=2, down=3, emotion="sad")
@@ -78,6 +74,7 @@ async def test_forgetting_takes_away_a_persons_votes_and_those_on_replies_to_the
     assert await sent(database) is None
 
 
+@on_both
 async def test_after_a_reset_only_new_votes_count(database):
     await add_reply(database, up=3)
     await add_reply(database, place=YARD, up=1)
@@ -88,6 +85,7 @@ async def test_after_a_reset_only_new_votes_count(database):
     assert (await sent(database), await sent(database, YARD)) == (caring(0, 1), caring(1, 0))
 
 
+@on_both
 async def test_the_conversation_sends_the_tallies_unless_learning_is_off(database):
     models, user = InstantModels(), User(5)
 

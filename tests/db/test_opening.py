@@ -1,22 +1,26 @@
-"""Creating, migrating and refusing a database."""
+"""Finding, creating, migrating and refusing a database."""
 
 import asyncio
 import os
 import shutil
+import socket
 import sqlite3
+import subprocess
+import sys
 from contextlib import closing
-from unittest.mock import Mock
+from pathlib import Path
 
 import pytest
 from alembic.autogenerate import compare_metadata
 from alembic.migration import MigrationContext
-from sqlalchemy import create_engine
 
-from db import backups, history, opening, privacy
+from db import backups, privacy, restoring, schema
 from db.errors import DatabaseError
-from db.opening import open_database, prepare
-from db.places import TERMINAL
+from db.opening import locate, open_database, prepare
+from db.sqlite import SqliteFile
 from db.tables import metadata
+from tests.support.databases import contents, on_both, rows, stored
+from tests.support.review import add_reply
 
 NEXT_MIGRATION = """
 import sqlalchemy as sa
@@ -25,103 +29,164 @@ from alembic import op
 revision, down_revision = "next", "{head}"
 
 def upgrade():
-    with op.batch_alter_table("channels", recreate="always") as table:
+    with op.batch_alter_table("channels", recreate="{recreate}") as table:
         table.add_column(sa.Column("topic", sa.Text))
     {last_step}
 """
 
 
-def rows(path, query):
-    with closing(sqlite3.connect(path)) as connection, connection:
-        return connection.execute(query).fetchall()
+@pytest.fixture
+async def filled(tmp_path, database_url):
+    store = locate(tmp_path / "100% home?", database_url)
+    async with open_database(store) as database:
+        await add_reply(database, "hello", "hi")
+    return store
 
 
 @pytest.fixture
-async def path(tmp_path):
-    async with open_database(tmp_path / "100% home?" / "mien.db") as database, database.writing() as tx:
-        await history.add_message(tx, await history.start(tx, TERMINAL, "Sam"), role="user", user_id=0, text="hello")
-    return database.path
-
-
-@pytest.fixture
-def next_release(path, tmp_path, monkeypatch):
+def next_release(tmp_path, database_url, monkeypatch):
     def install(last_step=""):
-        folder = shutil.copytree(opening.MIGRATIONS, tmp_path / "migrations")
-        [(head,)] = rows(path, "SELECT * FROM alembic_version")
-        (folder / "versions/next.py").write_text(NEXT_MIGRATION.format(head=head, last_step=last_step))
-        monkeypatch.setattr(opening, "MIGRATIONS", folder)
+        folder = shutil.copytree(schema.MIGRATIONS, tmp_path / "migrations")
+        steps = {"head": schema.versions()[0], "last_step": last_step, "recreate": "auto" if database_url else "always"}
+        (folder / "versions/next.py").write_text(NEXT_MIGRATION.format(**steps))
+        monkeypatch.setattr(schema, "MIGRATIONS", folder)
 
     return install
 
 
-def test_the_migrations_make_the_declared_tables(path):
-    with create_engine("sqlite://", creator=lambda: sqlite3.connect(path)).connect() as connection:
+@on_both
+def test_the_migrations_make_the_declared_tables(filled):
+    with filled.connect() as connection:
         assert compare_metadata(MigrationContext.configure(connection), metadata) == []
 
 
-def test_a_migration_takes_a_backup_and_keeps_child_rows(path, next_release):
+@pytest.mark.parametrize("version", schema.versions())
+async def test_a_stored_database_of_each_version_opens_whole(tmp_path, version):
+    store = SqliteFile(stored(version, tmp_path / "mien.db"))
+    before = contents(store)
+    assert store.version() == version
+    assert all(before.values())
+    async with open_database(store) as database:
+        assert contents(store) == before
+        assert await add_reply(database, up=1) == 6
+    assert store.is_sound()
+    kept = [contents(SqliteFile(file)) for file in tmp_path.glob("backups/*")]
+    assert kept == ([] if store.version() == version else [before])
+
+
+@on_both
+def test_a_migration_takes_a_backup_and_keeps_child_rows(filled, next_release):
+    before, version = contents(filled), filled.version()
     next_release()
-    prepare(path)
-    [backup] = path.with_name("backups").iterdir()
-    assert rows(path, "SELECT text FROM messages") == rows(backup, "SELECT text FROM messages") == [("hello",)]
-    assert rows(path, "SELECT * FROM alembic_version") == [("next",)] != rows(backup, "SELECT * FROM alembic_version")
+    prepare(filled)
+    [backup] = map(SqliteFile, backups.folder(filled).iterdir())
+    assert contents(filled) == contents(backup) == before
+    assert (filled.version(), backup.version()) == ("next", version)
 
 
-def test_a_migration_that_breaks_references_changes_nothing(path, next_release):
-    next_release("op.execute('DELETE FROM conversations')")
-    before = rows(path, "SELECT * FROM sqlite_master")
-    with pytest.raises(DatabaseError, match="unchanged"):
-        prepare(path)
-    assert rows(path, "SELECT * FROM sqlite_master") == before
-    assert rows(path, "SELECT count(*) FROM conversations") == [(1,)]
+@on_both
+def test_a_migration_that_breaks_references_changes_nothing(filled, next_release):
+    before, version = contents(filled), filled.version()
+    next_release("op.execute('UPDATE messages SET conversation_id = 99')")
+    with pytest.raises(DatabaseError, match=r"unchanged|foreign key"):
+        prepare(filled)
+    assert (contents(filled), filled.version()) == (before, version)
+    assert len(rows(filled, "SELECT * FROM channels")[0]) == len(metadata.tables["channels"].c)
 
 
-def test_a_newer_database_is_refused_untouched(path):
-    rows(path, "UPDATE alembic_version SET version_num = 'future'")
-    before = path.read_bytes()
+@on_both
+def test_without_its_backup_no_migration_runs(filled, next_release):
+    version = filled.version()
+    next_release()
+    backups.folder(filled).parent.mkdir(exist_ok=True)
+    backups.folder(filled).touch()
+    with pytest.raises(DatabaseError, match="backups"):
+        prepare(filled)
+    assert filled.version() == version
+
+
+@on_both
+def test_a_newer_database_is_refused_untouched(filled):
+    def state():
+        return contents(filled), {file: file.read_bytes() for file in filled.home.rglob("*.db*")}
+
+    rows(filled, "UPDATE alembic_version SET version_num = 'future'")
+    before = state()
     with pytest.raises(DatabaseError, match="newer release"):
-        prepare(path)
-    assert path.read_bytes() == before
+        prepare(filled)
+    assert state() == before
 
 
-def test_a_damaged_file_and_an_unusable_home_give_one_line(path):
-    path.write_bytes(b"not a database" * 100)
+def test_a_damaged_file_and_an_unusable_home_give_one_line(tmp_path):
+    (tmp_path / "mien.db").write_bytes(b"not a database" * 100)
     with pytest.raises(DatabaseError, match="restore a backup"):
-        prepare(path)
+        prepare(locate(tmp_path))
     with pytest.raises(DatabaseError, match="MIEN_HOME"):
-        prepare(path / "mien.db")
+        prepare(locate(tmp_path / "mien.db"))
 
 
-async def test_first_runs_at_once_make_one_database(tmp_path):
-    await asyncio.gather(*(asyncio.to_thread(prepare, tmp_path / "mien.db") for _ in range(3)))
-    assert len(rows(tmp_path / "mien.db", "SELECT * FROM alembic_version")) == 1
+@on_both
+def test_first_runs_at_once_make_one_database(tmp_path, database_url, request):
+    url = database_url and request.getfixturevalue("postgres").empty()
+    script = "import db.postgres, mien.settings as s; from db.opening import prepare\n"
+    script += "print(flush=True); input(); prepare(s.load_settings().database)"
+    variables = os.environ | {"MIEN_HOME": str(tmp_path / "new"), "MIEN_DATABASE_URL": url}
+    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "bufsize": 0, "cwd": Path(__file__).parents[2]}
+    runs = [subprocess.Popen([sys.executable, "-c", script], env=variables, **pipes) for _ in range(2)]
+    for run in runs:
+        run.stdout.readline()
+    for run in runs:
+        run.stdin.write(b"go\n")
+    assert [run.communicate(timeout=120) and run.returncode for run in runs] == [0, 0]
+    assert rows(locate(tmp_path / "new", url), "SELECT * FROM alembic_version") == [(schema.versions()[0],)]
 
 
 @pytest.mark.skipif(os.name == "nt", reason="Windows has no mode bits.")
-async def test_files_are_private_to_their_owner(path):
-    async with open_database(path) as database:
+@on_both
+async def test_files_are_private_to_their_owner(filled):
+    async with open_database(filled) as database:
         await privacy.request(database, "opt-out", 1)
-        backups.take(path)
-        assert not [file for file in (path.parent, *path.parent.rglob("*")) if file.stat().st_mode & 0o077]
+    await asyncio.to_thread(restoring.restore, filled, backups.take(filled))
+    async with open_database(filled):
+        assert not [file for file in (filled.home, *filled.home.rglob("*")) if file.stat().st_mode & 0o077]
 
 
-async def test_a_clock_that_is_set_back_hides_no_request_from_a_restore(path, monkeypatch):
-    async with open_database(path) as database:
-        await privacy.request(database, "opt-out", 1)
-        backup = backups.take(path)
-        with monkeypatch.context() as patch:
-            patch.setattr(privacy, "time", Mock(time=lambda: 1.0))
-            await privacy.request(database, "opt-out", 2)
-    shutil.copy(backup, path)
-    async with open_database(path):
-        assert rows(path, "SELECT id FROM people WHERE opted_out") == [(1,), (2,)]
+@pytest.mark.parametrize(
+    "url",
+    [
+        "secret",
+        "mysql://me:secret@host/mien",
+        "postgres://me:secret@host:x/mien",
+        "postgres://me:a@secret@host",
+        "sqlite://",
+    ],
+)
+def test_a_bad_url_is_explained_and_not_repeated(tmp_path, url):
+    with pytest.raises(DatabaseError, match="should look like") as refusal:
+        locate(tmp_path, url)
+    assert "secret" not in str(refusal.value)
 
 
-async def test_a_ledger_line_cut_short_spoils_no_other(path):
-    backup = backups.take(path)
-    path.with_name(privacy.LEDGER).write_text('\n[1.5, "forget-u')
-    async with open_database(path) as database:
-        await privacy.request(database, "forget-user", 0)
-    shutil.copy(backup, path)
-    async with open_database(path):
-        assert not rows(path, "SELECT * FROM messages")
+def test_a_sqlite_url_names_the_file(tmp_path):
+    prepare(locate(tmp_path / "home", f"sqlite:///{tmp_path}/else/where.db"))
+    with closing(sqlite3.connect(tmp_path / "else/where.db")) as connection:
+        assert connection.execute("SELECT count(*) FROM messages").fetchall() == [(0,)]
+
+
+def test_trouble_with_postgres_gives_one_line_without_the_password(tmp_path, postgres):
+    good = postgres.empty()
+    password, other = good.split(":")[2].partition("@")[0], postgres.empty()
+    rows(locate(tmp_path, other), "CREATE TABLE messages (theirs int)")
+    with socket.socket() as unused:
+        unused.bind(("127.0.0.1", 0))
+        for url, cause in [
+            (good.replace(password, f"{password}x"), "password authentication failed"),
+            (f"{good}x?password={password}", "does not exist"),
+            (f"postgres://mien:{password}@127.0.0.1:{unused.getsockname()[1]}/mien", "refused"),
+            (postgres.empty("ENCODING LATIN1 TEMPLATE template0"), "UTF8"),
+            (other, "already exists"),
+        ]:
+            with pytest.raises(DatabaseError, match=cause) as refusal:
+                prepare(locate(tmp_path, url))
+            assert password not in str(refusal.value)
+            assert "\n" not in str(refusal.value)

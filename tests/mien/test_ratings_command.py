@@ -13,20 +13,22 @@ from typer.testing import CliRunner
 from db.opening import open_database
 from db.places import Place
 from mien.cli import EXPECTED_ERRORS, app
+from tests.support.databases import on_both
 from tests.support.review import YARD, add_reply
 
 
 @pytest.fixture
-def run(tmp_path):
+def run(tmp_path, database_url):
     # The bot's and the server's own variables must not act as filters.
     environment = {"MIEN_HOME": str(tmp_path), "MIEN_PERSONA": "Dov", "MIEN_MODEL": "x", "MIEN_SERVER": "x"}
+    environment["MIEN_DATABASE_URL"] = database_url
     return lambda *arguments: CliRunner().invoke(app, ["ratings", *map(str, arguments)], env=environment)
 
 
 @pytest.fixture
-def rated(tmp_path):
+def rated(store):
     async def fill():
-        async with open_database(tmp_path / "mien.db") as database:
+        async with open_database(store) as database:
             await add_reply(database, "good", up=6)
             await add_reply(database, "[bold]bad\x1b[2J :smile:", persona="[/Tomo]", place=YARD, down=2)
             await add_reply(database, "twin", place=Place(3, "Other", 30, "yard"), up=1, down=1)
@@ -39,6 +41,7 @@ def test_with_no_ratings_it_says_how_to_get_one(run):
     assert run("export", "--format", "jsonl").stdout == ""
 
 
+@on_both
 def test_the_summary_prints_text_as_text(run, rated):
     printed = run().stdout
     assert printed.startswith("70% approval (95% interval 40–89%)\n7 up and 3 down on 3 replies")
@@ -87,6 +90,7 @@ def test_mistakes_get_one_line_and_lose_nothing(run, rated, tmp_path, arguments,
     assert "caring (6 up, 0 down)" in run("learning").stdout
 
 
+@on_both
 def test_learning_is_shown_switched_and_reset(run, rated):
     assert run("learning", "off").stdout == "Learning is off.\n"
     assert run("learning", "on").stdout == "Learning is on.\n"
@@ -94,9 +98,10 @@ def test_learning_is_shown_switched_and_reset(run, rated):
     assert "Nell in Guild: nothing yet\nNell in Other\n  sad → caring (1 up, 1 down)" in run("learning").stdout
 
 
-def test_web_serves_on_loopback_and_stops_cleanly(rated, tmp_path):
+@on_both
+def test_web_serves_on_loopback_and_stops_cleanly(rated, tmp_path, database_url):
     command = [sys.executable, "-m", "mien", "ratings", "--persona", "nell", "web", "--port", "0"]
-    environment = os.environ | {"MIEN_HOME": str(tmp_path), "MIEN_TOKEN": ""}
+    environment = os.environ | {"MIEN_HOME": str(tmp_path), "MIEN_TOKEN": "", "MIEN_DATABASE_URL": database_url}
     with subprocess.Popen(command, env=environment, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True) as web:
         try:
             address = web.stdout.readline().split()[-1]

@@ -2,12 +2,12 @@
 
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
-from pathlib import Path
 
 from db import history, votes
 from db.engine import Database
 from db.opening import open_database
 from db.places import Place
+from db.store import Store
 from db.tables import replies
 from mien.listen import listening
 from mien.review.app import create_app
@@ -18,8 +18,8 @@ YARD = Place(2, "Club", 20, "yard")
 
 
 @asynccontextmanager
-async def running_page(path: Path, token: str | None = None) -> AsyncIterator[str]:
-    async with open_database(path) as database:
+async def running_page(store: Store, token: str | None = None) -> AsyncIterator[str]:
+    async with open_database(store) as database:
         with listening(create_app(database, token)) as address:
             yield address
 

@@ -9,6 +9,7 @@ from pathlib import Path
 from db import learning
 from db.engine import Database
 from db.opening import prepare
+from db.sqlite import SqliteFile
 from db.tables import RATED
 
 FIRST_USER = 770_000_000_000_000_000
@@ -56,7 +57,7 @@ EXCHANGES = [
 
 def build(path: Path, replies: int, rated: float, *, days: int = 84, channels: int = 6, crowd: int = 1) -> None:
     """Write this many exchanges. A share of them is rated, each by up to `crowd` people."""
-    prepare(path)
+    prepare(SqliteFile(path))
     rng, start = random.Random(0), time.time() - days * 86400
     with closing(sqlite3.connect(path)) as connection, connection:
         connection.execute("PRAGMA cache_size = -200000")

@@ -3,7 +3,6 @@
 import discord
 from discord import app_commands
 
-from bot.conversation import storable
 from bot.discord import digest
 from bot.discord.commands.context import Interaction, Refusal, conversation_here, here, respond
 from bot.discord.markdown import escaped
@@ -50,7 +49,7 @@ async def report(interaction: Interaction, reason: app_commands.Range[str, 1, 10
     """Report the last reply here to the bot's operator."""
     async with interaction.client.database.reading() as connection:
         reply_id = await posts.last_reply_id(connection, here(interaction).channel_id)
-    await _report(interaction, reply_id, storable(reason))
+    await _report(interaction, reply_id, reason)
 
 
 @app_commands.context_menu(name="Report reply")

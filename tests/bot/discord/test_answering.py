@@ -1,12 +1,12 @@
 """When the bot speaks, what the model sees, and what happens when the server is slow or down."""
 
 import asyncio
-import sqlite3
 
 import pytest
 
 from bot.discord.answering import DOWN_NOTICE
 from tests.support.chatting import ScriptedServer
+from tests.support.databases import on_both
 from tests.support.loopback.server import until
 
 
@@ -20,6 +20,7 @@ async def test_a_channel_is_silent_and_unrecorded_until_it_is_turned_on(h, nlg):
     assert not h.history()
 
 
+@on_both
 async def test_a_reply_shows_its_persona_and_emotion_and_offers_reactions(h):
     reply = await h.ask("my dog died")
     assert (reply.author.name, reply.text) == ("Sam", "You said: my dog died (0)")
@@ -31,12 +32,12 @@ async def test_a_reply_shows_its_persona_and_emotion_and_offers_reactions(h):
 
 async def test_the_ai_notice_comes_at_the_start_and_every_three_hours(h):
     noticed = ["AI character" in (await h.ask("hello")).content for _ in range(2)]
-    with sqlite3.connect(h.home / "mien.db") as connection:
-        connection.execute("UPDATE conversations SET disclosed_at = disclosed_at - 3 * 3600")
+    h.rows("UPDATE conversations SET disclosed_at = disclosed_at - 3 * 3600")
     noticed += ["AI character" in (await h.ask("hello")).content for _ in range(2)]
     assert noticed == [True, False, True, False]
 
 
+@on_both
 async def test_direct_messages_work_unless_the_operator_declines_them(h):
     private = h.discord.add_dm(h.bob)
     assert "Nell" in (await h.ask("hello", where=private)).content
@@ -59,6 +60,7 @@ async def test_a_burst_from_several_speakers_gets_one_reply(h, nlg):
     assert turns == [("Bob", "so"), ("Bob", "guess what"), ("Ann", "tell us")]
 
 
+@on_both
 async def test_a_message_that_arrives_mid_reply_is_answered_next_and_in_order(h, nlg):
     nlg.open.clear()
     first = h.say("one")
@@ -95,6 +97,7 @@ async def test_markup_is_made_readable(h, nlg):
     ]
 
 
+@on_both
 async def test_edits_and_deletions_are_followed(h, nlg):
     await h.command("mode", answer="addressed")
     kept, *deleted = (h.say(text) for text in ("teh cat", "a", "b", "c"))

@@ -1,18 +1,22 @@
 """Opting out, being forgotten, backups and logs."""
 
 import logging
-import shutil
+from pathlib import Path
 
 import pytest
 
-from db import backups
+from db import backups, restoring
+from tests.support.databases import on_both
 from tests.support.loopback.harness import harness
 
 
 def on_disk(h, text):
-    return any(text.encode() in file.read_bytes() for file in h.home.iterdir() if file.is_file())
+    """Look in SQLite's files, or in all that a backup of PostgreSQL holds."""
+    files = [backups.take(h.store)] if h.database_url else filter(Path.is_file, h.home.iterdir())
+    return any(text.encode() in file.read_bytes() for file in files)
 
 
+@on_both
 async def test_opting_out_stops_messages_votes_and_reposts(h, nlg):
     earlier, reply = h.say("before"), await h.ask("hello", h.ann)
     await h.command("optout", h.bob)
@@ -28,6 +32,7 @@ async def test_opting_out_stops_messages_votes_and_reposts(h, nlg):
     assert (await h.ask("back")).text == "You said: back (0)"
 
 
+@on_both
 async def test_forgetting_removes_the_text_from_the_files_and_spares_others(h):
     await h.ask("zebra secret", where=h.discord.add_dm(h.bob))
     h.discord.react(h.ann, await h.ask("zebra secret"), "👍")
@@ -44,6 +49,7 @@ async def test_forgetting_removes_the_text_from_the_files_and_spares_others(h):
 
 
 @pytest.mark.parametrize("online", [True, False])
+@on_both
 async def test_leaving_a_server_removes_all_that_it_had(h, online):
     await h.command("persona import", file=("Zebra.txt", b"I am a zebra."))
     h.discord.react(h.bob, await h.ask("zebra secret"), "👍")
@@ -68,14 +74,15 @@ async def test_an_outage_or_another_bots_token_is_not_taken_for_leaving(h):
     assert len(h.history()) == 2
 
 
+@on_both
 async def test_a_restore_revives_no_forgotten_user_and_undoes_no_opt_out(h):
     await h.ask("zebra secret")
     await h.ask("kept", h.ann)
-    backup = backups.take(h.home / "mien.db")
+    backup = backups.take(h.store)
     await h.command("forget-me", h.bob)
     await h.command("optout", h.ann)
     await h.stop()
-    shutil.copy(backup, h.home / "mien.db")
+    restoring.restore(h.store, backup)
     await h.start()
     h.say("ignored", h.ann)
     await h.settle()

@@ -1,10 +1,15 @@
 """Votes, "try again", and what is picked up after downtime."""
 
-import sqlite3
-
 import pytest
 
+from tests.support.databases import on_both
 from tests.support.loopback.server import until
+
+
+def unrecord(h, reply):
+    """Leave the database as a crash between posting a reply and recording that would."""
+    h.rows(f"UPDATE messages SET pending = true WHERE id = (SELECT message_id FROM posts WHERE id = {reply.id})")
+    h.rows(f"DELETE FROM posts WHERE id = {reply.id}")
 
 
 async def counts(h):
@@ -12,6 +17,7 @@ async def counts(h):
     return h.rows("SELECT up, down FROM replies ORDER BY id")
 
 
+@on_both
 async def test_each_person_has_one_vote_and_their_latest_thumb_decides(h):
     reply, discord = await h.ask("hello"), h.discord
     discord.react(discord.add_user("Other", bot=True), reply, "👍")
@@ -33,6 +39,7 @@ async def test_each_person_has_one_vote_and_their_latest_thumb_decides(h):
 
 
 @pytest.mark.parametrize("kind", ["channel", "thread", "direct"])
+@on_both
 async def test_try_again_swaps_the_reply_and_votes_stay_with_their_text(h, nlg, kind):
     where = {"channel": h.channel, "thread": h.discord.add_thread(h.channel), "direct": h.discord.add_dm(h.bob)}[kind]
     first = await h.ask("hello", where=where)
@@ -59,6 +66,7 @@ async def test_older_replies_and_crisis_replies_are_not_swapped(h, nlg):
     assert len(nlg.requests) == 2
 
 
+@on_both
 async def test_a_deleted_reply_leaves_the_history_and_keeps_its_votes(h):
     reply = await h.ask("hello")
     h.discord.react(h.bob, reply, "👎")
@@ -67,6 +75,7 @@ async def test_a_deleted_reply_leaves_the_history_and_keeps_its_votes(h):
     assert h.history() == ["hello"]
 
 
+@on_both
 async def test_votes_edits_and_deletions_made_during_downtime_are_picked_up(h):
     one = h.say("one")
     await h.settle()
@@ -103,6 +112,7 @@ async def test_an_edit_that_is_stored_already_survives_a_restart_in_a_paused_ser
     assert "the cat" in h.history()
 
 
+@on_both
 async def test_a_channel_deleted_during_downtime_is_dropped(h):
     await h.ask("hello")
     await h.stop()
@@ -123,17 +133,40 @@ async def test_a_message_left_mid_reply_is_answered_if_it_is_fresh(h, nlg, max_a
 
 
 @pytest.mark.parametrize("was_posted", [True, False])
+@on_both
 async def test_a_crash_around_posting_neither_doubles_nor_loses_the_reply(h, was_posted):
     message = h.say("hello")
     await h.settle()
     await h.stop()
     [reply] = h.posts_after(message)
-    with sqlite3.connect(h.home / "mien.db") as connection:
-        connection.execute("DELETE FROM posts WHERE id = ?", [reply.id])
-        connection.execute("UPDATE messages SET pending = 1 WHERE role = 'bot'")
+    unrecord(h, reply)
     if not was_posted:
         h.discord.delete(reply)
     await h.start()
     [reply] = h.posts_after(message)
     h.discord.react(h.bob, reply, "👍")
     assert await counts(h) == [(1, 0)]
+
+
+async def test_a_reply_that_may_have_been_posted_is_not_posted_again(h):
+    reply = await h.ask("hello")
+    await h.stop()
+    unrecord(h, reply)
+    h.discord.overwrite(h.channel, h.discord.bot, read_message_history=False)
+    await h.start()
+    assert not h.posts_after(reply)
+
+
+async def test_a_crash_in_the_middle_of_trying_again_leaves_one_reply(h):
+    first = await h.ask("hello")
+    h.discord.react(h.bob, first, "🔄")
+    await h.settle()
+    await h.stop()
+    [second] = h.posts_after(first)
+    unrecord(h, second)
+    h.rows("UPDATE messages SET shown = true")
+    h.rows(f"INSERT INTO posts SELECT {first.id}, min(id) FROM replies")
+    h.discord.publish(first)
+    await h.start()
+    assert first.id not in h.channel.messages
+    assert h.history() == ["hello", second.text]

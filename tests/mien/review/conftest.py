@@ -1,22 +1,14 @@
-"""A database, and the review page on it."""
+"""The review page, which has a handle of its own on the database."""
 
 import httpx2
 import pytest
 
-from db.opening import open_database
 from tests.support.review import running_page
 
 
 @pytest.fixture
-async def database(tmp_path):
-    """Give the bot's own handle, as the page has another."""
-    async with open_database(tmp_path / "mien.db") as database:
-        yield database
-
-
-@pytest.fixture
 async def address(database):
-    async with running_page(database.path) as address:
+    async with running_page(database.store) as address:
         yield address
 
 

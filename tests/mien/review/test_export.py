@@ -7,6 +7,7 @@ import json
 from db import privacy, ratings
 from mien.review.export import export
 from mien.review.view import View
+from tests.support.databases import on_both
 from tests.support.review import add_reply
 from tests.support.sample_ratings import FIRST_USER
 
@@ -18,6 +19,7 @@ async def exported(database, form):
     return "".join([piece async for piece in export(database, View(), form)])
 
 
+@on_both
 async def test_formulas_stay_text_and_everything_else_is_exact(database):
     for text in FORMULAS + PLAIN:
         await add_reply(database, text, text, persona="=Nell", note=text, down=1)
@@ -29,6 +31,7 @@ async def test_formulas_stay_text_and_everything_else_is_exact(database):
     assert [json.loads(line)["reply"] for line in lines] == FORMULAS + PLAIN
 
 
+@on_both
 async def test_batches_miss_nothing_when_times_are_equal(database, monkeypatch):
     monkeypatch.setattr(ratings, "BATCH", 2)
     ids = [await add_reply(database, up=1, at=1e9) for _ in range(5)]
@@ -45,7 +48,7 @@ async def test_a_stalled_export_does_not_keep_forgotten_text_on_disk(database, m
     pieces = export(database, View(), "jsonl")
     await anext(pieces)
     await privacy.request(database, "forget-user", 5)
-    assert not any(b"my secret" in file.read_bytes() for file in database.path.parent.glob("mien.db*"))
+    assert not any(b"my secret" in file.read_bytes() for file in database.store.home.glob("mien.db*"))
     assert [piece async for piece in pieces] == []
 
 

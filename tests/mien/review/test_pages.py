@@ -7,6 +7,7 @@ import pytest
 
 from db import history, votes
 from db.places import Place
+from tests.support.databases import on_both
 from tests.support.review import HALL, add_reply, running_page
 from tests.support.sample_ratings import FIRST_USER
 
@@ -14,6 +15,7 @@ HTML = '"><img src=x onerror=alert(1)>{{7*7}}</textarea>'
 TOKEN = "sésame"
 
 
+@on_both
 async def test_text_stays_text_and_no_user_id_shows(database, client):
     text = f"{HTML} <@{FIRST_USER}>"
     place = Place(1, HTML, 10, HTML, user_id=FIRST_USER)
@@ -44,6 +46,7 @@ async def test_a_first_thumbs_down_is_drawn_with_its_interval(database, client):
     assert "0% of 1 vote (0–79%)</title>" in (await client.get("/")).text
 
 
+@on_both
 async def test_paging_keeps_the_view_and_shows_each_reply_once(database, client):
     ids = [await add_reply(database, up=1, at=1e9) for _ in range(27)]
     await add_reply(database, persona="Tomo", up=1)
@@ -54,6 +57,7 @@ async def test_paging_keeps_the_view_and_shows_each_reply_once(database, client)
     assert (await client.get("/replies?page=9")).url.query == b""
 
 
+@on_both
 async def test_a_report_waits_until_it_is_reviewed_even_with_no_votes(database, client):
     reply = await add_reply(database, "rude", note="keep me")
     async with database.writing() as tx:
@@ -65,6 +69,7 @@ async def test_a_report_waits_until_it_is_reviewed_even_with_no_votes(database, 
     assert "keep me" in (await client.get("/reports?reviewed=yes")).text
 
 
+@on_both
 async def test_an_unrated_reply_takes_a_note(database, client):
     reply = await add_reply(database)
     await client.post(f"/replies/{reply}", data={"note": "one\r\ntwo"})
@@ -76,6 +81,7 @@ async def test_an_unrated_reply_takes_a_note(database, client):
     assert (await client.get("/export.jsonl?show=noted")).text == ""
 
 
+@on_both
 async def test_a_conversation_holds_the_question_and_nothing_from_elsewhere(database, client):
     await add_reply(database, "other persona", persona="Tomo")
     async with database.writing() as tx:
@@ -125,7 +131,7 @@ async def test_other_sites_can_neither_read_nor_change(database, client, headers
 async def test_a_token_guards_every_page(database):
     reply = await add_reply(database, up=1)
     async with (
-        running_page(database.path, TOKEN) as address,
+        running_page(database.store, TOKEN) as address,
         httpx2.AsyncClient(base_url=address, follow_redirects=True, trust_env=False, timeout=60) as client,
     ):
         for path in ("/", "/replies", f"/replies/{reply}", "/export.csv", "/learning", "/?token=wrong", "/?token="):

@@ -8,7 +8,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from sqlalchemy import select
 
-from db import ratings
+from db import ratings, restoring
 from db.opening import open_database
 from db.tables import votes
 from mien.errors import UsageError
@@ -16,6 +16,7 @@ from mien.review.approval import Approval
 from mien.review.summary import summarise
 from mien.review.view import View
 from tests.support import sample_ratings
+from tests.support.databases import on_both
 from tests.support.review import YARD, add_reply
 
 
@@ -47,6 +48,7 @@ def test_an_interval_holds_its_share_and_one_vote_never_outranks_five(up, down):
     assert approval.votes < 5 or approval.rank < Approval(1, 1, 0).rank
 
 
+@on_both
 async def test_rankings_and_worst_replies(database):
     await add_reply(database, "lucky", persona="Lucky", up=1)
     await add_reply(database, "steady", persona="Steady", up=8, down=2)
@@ -60,10 +62,12 @@ async def test_rankings_and_worst_replies(database):
     assert await texts(database, sort="best") == ["steady", "lucky", "one thumb", "poor"]
 
 
+@on_both
 @pytest.mark.parametrize("days", [20, 84, 400])
-async def test_every_figure_leads_to_the_replies_that_make_it(tmp_path, days):
+async def test_every_figure_leads_to_the_replies_that_make_it(tmp_path, store, days):
     sample_ratings.build(tmp_path / "sample.db", 400, 0.5, days=days, crowd=3)
-    async with open_database(tmp_path / "sample.db") as database, database.reading() as connection:
+    restoring.restore(store, tmp_path / "sample.db")
+    async with open_database(store) as database, database.reading() as connection:
         found = await summary(database)
         cast = (await connection.scalars(select(votes.c.value))).all()
         assert (found.total.up, found.total.down) == (cast.count(1), cast.count(-1))
@@ -75,6 +79,7 @@ async def test_every_figure_leads_to_the_replies_that_make_it(tmp_path, days):
                 assert Approval(total, sum(row.up for row in rows), sum(row.down for row in rows)) == group.approval
 
 
+@on_both
 async def test_filters(database):
     midnight = datetime(2025, 3, 2, tzinfo=UTC).timestamp()
     await add_reply(database, "before", up=1, at=midnight - 0.001, model="seq2seq")
@@ -95,12 +100,23 @@ async def test_filters(database):
         assert await texts(database, **filters) == expected, filters
 
 
+@on_both
+async def test_a_day_ends_at_midnight_even_after_2038(database):
+    for at in (-0.001, 0):
+        await add_reply(database, up=1, at=datetime(2040, 3, 2, tzinfo=UTC).timestamp() + at)
+    assert [(day.name, day.approval.up) for day in (await summary(database)).periods] == [("1 Mar", 1), ("2 Mar", 1)]
+
+
+@on_both
 async def test_search_takes_its_words_literally_in_any_case(database):
     await add_reply(database, "100% sure", "a/b", up=1)
     await add_reply(database, "Привет", "my DOG's lead", down=1, note="see_me")
+    await add_reply(database, "ΟΔΌΣ [é*?]\\ Jean-Éric", up=1)
     for words, expected in [
         *((words, ["100% sure"]) for words in ("%", "SURE", "a/b")),
-        *((words, ["Привет"]) for words in ("привет", "dog's", "_")),
+        *((words, ["Привет"]) for words in ("привет", "пРИВЕт", "dog's", "_")),
+        *((words, ["ΟΔΌΣ [é*?]\\ Jean-Éric"]) for words in ("οδός", "[É*?]\\", "jean-éRIC", "]\\ j")),
+        *((words, []) for words in ("é*c", "É?ic", "10.%", "(", "^é")),
         ("' OR 1=1 --", []),
     ]:
         assert await texts(database, search=words) == expected, words

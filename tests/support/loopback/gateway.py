@@ -1,7 +1,9 @@
-"""The gateway: sessions, heartbeats, intents and resuming."""
+"""The gateway: shards, sessions, heartbeats, intents and resuming."""
 
 import asyncio
 import json
+from collections import defaultdict
+from dataclasses import dataclass, field
 
 from aiohttp import WSMsgType, web
 
@@ -11,33 +13,40 @@ MESSAGE_CONTENT = 1 << 15
 INTENTS = {"MESSAGE_REACTION": (10, 13), "MESSAGE": (9, 12), "WEBHOOKS": (5, 5)}
 
 
+@dataclass
+class Session:
+    """One shard's. Its events are kept for a resume."""
+
+    intents: int = 0
+    events: list[str] = field(default_factory=list)
+    outbox: asyncio.Queue | None = None
+
+    def send(self, name, data):
+        self.events.append(json.dumps({"op": DISPATCH, "t": name, "s": len(self.events) + 1, "d": data}))
+        if self.outbox:
+            self.outbox.put_nowait(self.events[-1])
+
+
 class Gateway:
     def __init__(self, discord):
         self._discord = discord
         self.heartbeat_ms = 41250
         self.heartbeats = self.identifies = self.resumes = 0
-        self._intents = 0
-        self._events = []  # The session's, for a resume.
-        self._outbox = None
-
-    @property
-    def connected(self):
-        return self._outbox is not None
-
-    @property
-    def sequence(self):
-        return len(self._events)
+        self.sessions = defaultdict(Session)
+        self._shards = 1
 
     def dispatch(self, name, data):
-        """Send an event if the session asked for its kind. Without a connection, only a resume gets it."""
+        """Send an event to its shard, if that asked for its kind. Without a connection, only a resume gets it."""
         bits = next((bits for prefix, bits in INTENTS.items() if name.startswith(prefix)), (0, 0))
-        if name in ("READY", "RESUMED", "INTERACTION_CREATE") or self._intents >> bits["guild_id" not in data] & 1:
-            self._events.append(json.dumps({"op": DISPATCH, "t": name, "s": len(self._events) + 1, "d": data}))
-            if self._outbox:
-                self._outbox.put_nowait(self._events[-1])
+        session = self.sessions[self._shard_of(data["id"] if name.startswith("GUILD") else data.get("guild_id", 0))]
+        if name == "INTERACTION_CREATE" or session.intents >> bits["guild_id" not in data] & 1:
+            session.send(name, data)
 
     def ask_to_reconnect(self):
-        self._outbox.put_nowait(json.dumps({"op": RECONNECT, "d": None}))
+        self.sessions[0].outbox.put_nowait(json.dumps({"op": RECONNECT, "d": None}))
+
+    def _shard_of(self, guild_id):
+        return (int(guild_id) >> 22) % self._shards
 
     async def serve(self, request):
         socket, outbox = web.WebSocketResponse(), asyncio.Queue()
@@ -51,8 +60,9 @@ class Gateway:
         finally:
             writer.cancel()
             await asyncio.gather(writer, return_exceptions=True)
-            if self._outbox is outbox:
-                self._outbox = None
+            for session in self.sessions.values():
+                if session.outbox is outbox:
+                    session.outbox = None
         return socket
 
     async def _write(self, socket, outbox):
@@ -69,26 +79,29 @@ class Gateway:
         elif frame["op"] == IDENTIFY:
             if frame["d"]["intents"] & MESSAGE_CONTENT and not self._discord.content_intent:
                 return 4014
-            self._identify(frame["d"]["intents"], outbox)
+            self._identify(frame["d"], outbox)
         elif frame["op"] == RESUME:
             self.resumes += 1
-            self._outbox = outbox
-            for event in self._events[frame["d"]["seq"] :]:
+            session = self.sessions[int(frame["d"]["session_id"])]
+            session.outbox = outbox
+            for event in session.events[frame["d"]["seq"] :]:
                 outbox.put_nowait(event)
-            self.dispatch("RESUMED", {})
+            session.send("RESUMED", {})
         return None
 
-    def _identify(self, intents, outbox):
+    def _identify(self, request, outbox):
         discord = self._discord
         self.identifies += 1
-        self._intents, self._events, self._outbox = intents, [], outbox
+        shard, self._shards = request.get("shard", (0, 1))
+        self.sessions[shard] = Session(request["intents"], [], outbox)
+        guilds = [guild for guild in discord.guilds if self._shard_of(guild.id) == shard]
         ready = {
             "user": discord.bot.payload(),
-            "guilds": [{"id": str(guild.id), "unavailable": True} for guild in discord.guilds],
-            "session_id": f"session-{self.identifies}",
+            "guilds": [{"id": str(guild.id), "unavailable": True} for guild in guilds],
+            "session_id": str(shard),
             "resume_gateway_url": discord.gateway_url,
             "application": {"id": str(discord.bot.id), "flags": discord.flags},
         }
-        self.dispatch("READY", ready)
-        for guild in discord.guilds:
+        self.sessions[shard].send("READY", ready)
+        for guild in guilds:
             self.dispatch("GUILD_CREATE", guild.payload() | {"unavailable": False})

@@ -1,18 +1,19 @@
 """Running the bot between the loopback Discord and any NLG server, in this process or as the real command."""
 
 import asyncio
+import copy
 import os
-import sqlite3
 import sys
-from contextlib import AsyncExitStack, ExitStack, asynccontextmanager, closing
+from contextlib import AsyncExitStack, ExitStack, asynccontextmanager
 from pathlib import Path
 from unittest.mock import patch
 
 from bot.direct import direct_replier
 from bot.discord.client import MienBot
 from bot.discord.options import BotOptions
-from db.opening import open_database
+from db.opening import locate, open_database
 from personas.library import Library
+from tests.support.databases import rows
 from tests.support.loopback import interactions
 from tests.support.loopback.server import addresses, loopback_discord, until
 
@@ -22,8 +23,9 @@ ROOT = Path(__file__).parents[3]
 class Harness:
     """One server with one channel, a manager (`ann`) and a member (`bob`). The bot keeps its home over restarts."""
 
-    def __init__(self, discord, home, server_url):
+    def __init__(self, discord, home, server_url, database_url):
         self.discord, self.home, self.server_url = discord, home, server_url
+        self.database_url, self.store, self.shard = database_url, locate(home, database_url), 0
         self.guild = discord.add_guild()
         self.channel = discord.add_channel(self.guild)
         self.ann, self.bob = discord.add_user("Ann", manager=True), discord.add_user("Bob")
@@ -31,12 +33,18 @@ class Harness:
         self.log = ""  # What the command has printed.
         self._running = AsyncExitStack()
 
+    def as_shard(self, shard):
+        """Give a harness for another bot, on the same Discord and database."""
+        other = copy.copy(self)
+        other.shard, other.bot, other.process, other._running = shard, None, None, AsyncExitStack()
+        return other
+
     async def start(self, replier=None, **options):
         """Run the bot in this process, with these `BotOptions`, and wait until it has caught up."""
         enter = self._running.enter_async_context
-        database = await enter(open_database(self.home / "mien.db"))
+        database = await enter(open_database(self.store))
         replier = replier or await enter(direct_replier(self.server_url))
-        options = BotOptions(**{"burst_wait": 0, "retry_wait": 0.05} | options)
+        options = BotOptions(**{"burst_wait": 0, "retry_wait": 0.05, "stop_wait": 0, "shard": self.shard} | options)
         self.bot = MienBot(database, replier, Library(self.home / "personas"), options)
         self.bot._connection.guild_ready_timeout = 0.02
         await self.bot.login(self.discord.token)
@@ -48,17 +56,22 @@ class Harness:
 
     async def launch(self, *arguments, wait=True, timeout=120, **variables):
         """Run the real `mien bot` in a process of its own. Without a `server_url`, it loads the models itself."""
+        reader = await self.begin(*arguments, **variables)
+        await until(lambda: reader.done() or (wait and "Caught up" in self.log), timeout, every=0.02)
+        assert not wait or not reader.done(), self.log
+
+    async def begin(self, *arguments, **variables):
+        """Start `mien bot` without waiting for it, and give a task that ends when it does."""
         command = ["-m", "tests.support.loopback.launch", self.discord.url, "bot", *arguments]
         self.log, self.process = "", await self._spawn(command, variables, stderr=asyncio.subprocess.STDOUT)
         reader = asyncio.create_task(self._read_log())
         self._running.push_async_callback(self._end_process, reader)
-        await until(lambda: reader.done() or (wait and "Caught up" in self.log), timeout)
-        assert not wait or not reader.done(), self.log
+        return reader
 
     async def stop(self):
         await self._running.aclose()
         self.bot = None
-        await until(lambda: not self.discord.gateway.connected)
+        await until(lambda: not self._session.outbox)
 
     async def restart(self, **options):
         await self.stop()
@@ -96,14 +109,17 @@ class Harness:
 
     async def settle(self):
         """Wait until the bot in this process has nothing left to do, so that a test can assert what didn't happen."""
-        await until(lambda: self._has_handled_all() and not self.bot._tasks)
+        await until(lambda: self._has_handled_all() and not self.bot.tasks)
+
+    @property
+    def _session(self):
+        return self.discord.gateway.sessions[self.shard]
 
     def _has_handled_all(self):
-        return self.bot.ws.sequence == self.discord.gateway.sequence and not _handlers()
+        return self.bot.ws.sequence == len(self._session.events) and not _handlers() and not self.bot.events
 
-    def rows(self, query, *parameters):
-        with closing(sqlite3.connect(self.home / "mien.db", timeout=30)) as connection:
-            return connection.execute(query, parameters).fetchall()
+    def rows(self, statement):
+        return rows(self.store, statement)
 
     def history(self):
         return [text for (text,) in self.rows("SELECT text FROM messages WHERE shown ORDER BY id")]
@@ -114,7 +130,7 @@ class Harness:
         return await asyncio.create_subprocess_exec(
             sys.executable,
             *arguments,
-            env=inherited | own | variables,
+            env=inherited | own | {"MIEN_DATABASE_URL": self.database_url} | variables,
             cwd=ROOT,
             stdout=asyncio.subprocess.PIPE,
             **pipes,
@@ -137,13 +153,13 @@ def _handlers():
 
 
 @asynccontextmanager
-async def harness(home, server_url, pace=0.02):
+async def harness(home, server_url, pace=0.02, database_url=""):
     """Give a harness whose bot isn't running yet. At the end, check that nothing it sent could ping."""
     async with loopback_discord(pace) as discord:
         with ExitStack() as patches:
             for owner, name, value in addresses(discord.url):
                 patches.enter_context(patch.object(owner, name, value))
-            running = Harness(discord, home, server_url)
+            running = Harness(discord, home, server_url, database_url)
             try:
                 yield running
             finally:

@@ -20,12 +20,12 @@ LIMITED_CONTENT_FLAG = 1 << 19
 INVITED_WITH = discord.Permissions(**dict.fromkeys(PERMISSIONS, True)).value
 
 
-async def until(condition, timeout=30):
+async def until(condition, timeout=30, every=0.005):
     """Wait for a condition to give something true, and give that."""
     deadline = time.monotonic() + timeout
     while not (result := condition()):
         assert time.monotonic() < deadline, "Timed out."
-        await asyncio.sleep(0.005)
+        await asyncio.sleep(every)
     return result
 
 
@@ -70,8 +70,8 @@ class LoopbackDiscord:
         self.users[user.id] = user
         return user
 
-    def add_guild(self, name="Guild"):
-        self.guilds.append(Guild(name, self.bot, INVITED_WITH))
+    def add_guild(self, name="Guild", **traits):
+        self.guilds.append(Guild(name, self.bot, INVITED_WITH, **traits))
         self.gateway.dispatch("GUILD_CREATE", self.guilds[-1].payload())
         return self.guilds[-1]
 

@@ -1,0 +1,101 @@
+"""A PostgreSQL database, which processes on several machines can share."""
+
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+import psycopg
+from sqlalchemy import URL, Connection, Table, event, exists, func, select
+from sqlalchemy.ext.asyncio import AsyncEngine, create_async_engine
+
+from db import copying, sqlite
+from db.errors import DatabaseError
+from db.sqlite import SqliteFile
+from db.store import IN_USE_TIMEOUT, LOCK_TIMEOUT, Store
+from db.tables import metadata, servers
+
+# Advisory locks. Those with a key of two numbers never collide with those that have a server's id for a key.
+_MIEN = int.from_bytes(b"Mien")
+OPENING, IN_USE, WRITING = (f"{_MIEN}, {number}" for number in range(3))
+DEFAULTS = {"connect_timeout": "10", "tcp_user_timeout": "30000", "application_name": "mien", "client_encoding": "utf8"}
+
+
+class Postgres(Store):
+    DRIVER_ERROR = psycopg.Error
+    ADVICE = "Check MIEN_DATABASE_URL, and the server's log."
+
+    def __init__(self, home: Path, url: URL) -> None:
+        self._name = URL.create("postgresql", url.username, None, url.host, url.port, url.database).render_as_string()
+        url = url.set(drivername="postgresql+psycopg", query={**DEFAULTS, **url.query})
+        super().__init__(home, url, isolation_level="AUTOCOMMIT")  # As on SQLite, only `begin` starts a transaction.
+
+    def __str__(self) -> str:
+        return self._name
+
+    def async_engine(self) -> AsyncEngine:
+        engine = create_async_engine(self._url, max_overflow=0, pool_pre_ping=True, **self._settings)
+        event.listen(engine.sync_engine, "connect", _mark_in_use)
+        return engine
+
+    def begin(self, server_id: int | None = None) -> str:
+        locks = f"pg_advisory_xact_lock({WRITING})"
+        if server_id is not None:
+            locks = f"pg_advisory_xact_lock_shared({WRITING}), pg_advisory_xact_lock({server_id:d})"
+        # The second limit keeps a process that froze, or lost its network, from holding up all others.
+        limits = f"SET LOCAL lock_timeout = '{LOCK_TIMEOUT}s'; SET LOCAL idle_in_transaction_session_timeout = '60s'"
+        return f"BEGIN; {limits}; SELECT {locks}"
+
+    @contextmanager
+    def lock(self) -> Iterator[None]:
+        with self.connect() as connection:
+            if connection.exec_driver_sql("SHOW server_encoding").scalar() != "UTF8":
+                raise DatabaseError(f"{self} can't hold all text. Make one with `createdb -E UTF8 -T template0`.")
+            connection.exec_driver_sql(f"SELECT pg_advisory_lock({OPENING})")
+            yield
+
+    def require_unused(self) -> None:
+        with self.connect() as connection:
+            try:
+                wait = f"SET LOCAL lock_timeout = '{IN_USE_TIMEOUT}s'; SELECT pg_advisory_xact_lock({IN_USE})"
+                connection.connection.cursor().execute(wait)
+            except psycopg.errors.LockNotAvailable:
+                raise self._in_use() from None
+
+    def has_data(self) -> bool:
+        with self.connect() as connection:
+            return bool(self.version() and connection.scalar(select(exists(servers))))
+
+    def snapshot(self, file: Path) -> None:
+        copy = SqliteFile(file)
+        copy.upgrade(str(self.version()))
+        with self.connect() as source, copy.connect() as target:
+            source.exec_driver_sql("BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY")
+            target.exec_driver_sql(copy.begin())
+            copying.copy(copying.tables_in(target), source, target, sqlite.insert)
+            target.commit()
+
+    def load(self, file: Path) -> None:
+        self.upgrade()
+        names = ", ".join(metadata.tables)
+        with SqliteFile(file).connect() as source, self.connect() as target:
+            target.exec_driver_sql(self.begin())
+            target.exec_driver_sql(f"TRUNCATE {names}")
+            copying.copy(copying.tables_in(source), source, target, _insert)
+            for table in metadata.sorted_tables:
+                if (numbered := table.autoincrement_column) is not None:
+                    sequence = func.pg_get_serial_sequence(table.name, numbered.name)
+                    target.execute(select(func.setval(sequence, func.max(numbered))))
+            target.exec_driver_sql(f"ANALYZE {names}")
+            target.commit()
+
+
+def _insert(tx: Connection, table: Table, rows: Iterable[tuple[Any, ...]]) -> None:
+    names = '", "'.join(table.c.keys())
+    with tx.connection.cursor().copy(f'COPY {table.name} ("{names}") FROM STDIN') as stream:
+        for row in rows:
+            stream.write_row(row)
+
+
+def _mark_in_use(connection: Any, _: object) -> None:
+    connection.cursor().execute(f"SELECT pg_advisory_lock_shared({IN_USE})")

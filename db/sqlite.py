@@ -1,0 +1,103 @@
+"""A SQLite file, which is the default."""
+
+import shutil
+import sqlite3
+from collections.abc import Iterable, Iterator
+from contextlib import closing, contextmanager
+from pathlib import Path
+from typing import Any
+
+from filelock import FileLock
+from sqlalchemy import URL, Connection, Table, event
+from sqlalchemy.ext.asyncio import AsyncEngine, create_async_engine
+
+from db.errors import DatabaseError, using
+from db.store import IN_USE_TIMEOUT, LOCK_TIMEOUT, Store
+
+
+class SqliteFile(Store):
+    DRIVER_ERROR = sqlite3.Error
+    ADVICE = "Check the disk's free space and other programs that use the file, or restore a backup."
+    SCRUB = "PRAGMA wal_checkpoint(TRUNCATE)"
+
+    def __init__(self, path: Path) -> None:
+        super().__init__(path.parent, URL.create("sqlite", database=str(path)), connect_args={"timeout": LOCK_TIMEOUT})
+        self.path = path
+
+    def __str__(self) -> str:
+        return str(self.path)
+
+    def async_engine(self) -> AsyncEngine:
+        engine = create_async_engine(self._url.set(drivername="sqlite+aiosqlite"), max_overflow=0, **self._settings)
+        # Only here: in a migration with foreign keys on, rebuilding a table would delete its children.
+        event.listen(engine.sync_engine, "connect", _set_pragmas)
+        return engine
+
+    def begin(self, server_id: int | None = None) -> str:
+        return "BEGIN IMMEDIATE"
+
+    @contextmanager
+    def lock(self) -> Iterator[None]:
+        with using(self.path):
+            self.home.mkdir(mode=0o700, parents=True, exist_ok=True)
+            with FileLock(self.path.with_suffix(".lock"), mode=0o600):
+                if not self.path.exists():
+                    self.path.touch(0o600)
+                yield
+
+    def require_unused(self) -> None:
+        try:
+            with closing(sqlite3.connect(self.path, timeout=IN_USE_TIMEOUT)) as connection:
+                connection.executescript("PRAGMA locking_mode = EXCLUSIVE; BEGIN EXCLUSIVE")
+        except sqlite3.Error as error:
+            if error.sqlite_errorname.startswith("SQLITE_BUSY"):  # A damaged file is of no use to anyone.
+                raise self._in_use() from None
+
+    def has_data(self) -> bool:
+        return self.path.stat().st_size > 0
+
+    def snapshot(self, file: Path) -> None:
+        with self.connect() as connection:
+            connection.exec_driver_sql("VACUUM INTO ?", (str(file),))
+
+    def set_aside(self, file: Path) -> None:
+        """Copy it byte for byte, since it may be damaged."""
+        shutil.copyfile(self.path, file)
+        if self._beside("-wal").exists():
+            shutil.copy(self._beside("-wal"), file.with_suffix(".db-wal"))
+
+    def load(self, file: Path) -> None:
+        for ending in ("-wal", "-shm", "-journal"):  # SQLite would apply these to the new file.
+            self._beside(ending).unlink(missing_ok=True)
+        shutil.move(file, self.path)
+
+    def configure(self) -> None:
+        self.path.chmod(0o600)  # A copy that was put here by hand may have looser permissions.
+        with self.connect() as connection:
+            connection.exec_driver_sql("PRAGMA journal_mode = WAL")
+
+    def check_references(self, connection: Connection) -> None:
+        if connection.exec_driver_sql("PRAGMA foreign_key_check").first():
+            raise DatabaseError(f"Upgrading {self} would break its references, so it is unchanged. Please report this.")
+
+    def is_sound(self) -> bool:
+        """Check every page, index and reference."""
+        with self.connect() as connection:
+            pages = connection.exec_driver_sql("PRAGMA integrity_check(1)").scalar()
+            return pages == "ok" and not connection.exec_driver_sql("PRAGMA foreign_key_check").first()
+
+    def _beside(self, ending: str) -> Path:
+        return self.path.with_name(self.path.name + ending)
+
+
+def insert(tx: Connection, table: Table, rows: Iterable[tuple[Any, ...]]) -> None:
+    """Add rows of plain values."""
+    names, marks = '", "'.join(table.c.keys()), ", ".join("?" * len(table.c))
+    tx.connection.cursor().executemany(f'INSERT INTO {table.name} ("{names}") VALUES ({marks})', rows)  # type: ignore[arg-type]
+
+
+def _set_pragmas(connection: Any, _: object) -> None:
+    cursor = connection.cursor()
+    for pragma in ("foreign_keys = ON", "secure_delete = ON", "synchronous = NORMAL"):
+        cursor.execute(f"PRAGMA {pragma}")
+    cursor.close()

@@ -1,0 +1,36 @@
+"""Tests on both kinds of database."""
+
+import sqlite3
+from contextlib import closing
+from pathlib import Path
+
+import pytest
+
+from db.tables import metadata
+
+STORED = Path(__file__).parents[1] / "db/stored"
+on_both = pytest.mark.parametrize("database_url", ["sqlite", "postgres"], indirect=True)
+on_postgres = pytest.mark.parametrize("database_url", ["postgres"], indirect=True)
+
+
+def rows(store, statement):
+    """Run plain SQL, and commit it."""
+    with store.connect() as connection:
+        result = connection.exec_driver_sql(statement)
+        found = [tuple(row) for row in result] if result.returns_rows else []
+        connection.commit()
+    return found
+
+
+def contents(store):
+    """Give every row of every table, in a form that is the same on both kinds."""
+    with store.connect() as connection:
+        everything = {name: connection.execute(table.select()) for name, table in metadata.tables.items()}
+        return {name: sorted(map(repr, result)) for name, result in everything.items()}
+
+
+def stored(version, path):
+    """Write the database that a release with this schema left behind. It has a row in every table."""
+    with closing(sqlite3.connect(path)) as connection:
+        connection.executescript((STORED / f"{version}.sql").read_text(encoding="utf-8"))
+    return path
