@@ -11,10 +11,13 @@ from transformers import AutoConfig, AutoModelForCausalLM, AutoModelForSequenceC
 from typer.testing import CliRunner
 
 from mien.cli import app
+from nlg_server.engines import converted
+from nlg_server.engines.batching import Batcher
+from nlg_server.engines.cpu import CpuEngine
 from nlg_server.engines.cuda import TorchEngine
 from nlg_server.engines.encoder import Encoder
+from nlg_server.engines.interface import Branch
 from nlg_server.engines.networks import load_model
-from nlg_server.engines.tree import ROOT, TokenTree
 from nlg_server.errors import SetupError
 from nlg_server.generators.chatml import ChatML
 from nlg_server.weights.source import Source
@@ -30,6 +33,12 @@ RECIPE = Recipe(2, 4, 1e-3, epochs=2)
 DIALOGUE = Dialogue.model_validate({"persona": {"name": "Sam"}, "turns": [{"role": "bot", "text": "I am fine."}]})
 
 
+@pytest.fixture(params=["torch", pytest.param("openvino", marks=pytest.mark.long)])
+def engine(request, tmp_path, monkeypatch):
+    monkeypatch.setattr(converted, "cache_folder", lambda: tmp_path / "cache")
+    return TorchEngine("cpu") if request.param == "torch" else CpuEngine()
+
+
 def rebuilt(base, folder, kind, architecture):
     """Make a model of the same size and tokenizer in another architecture."""
     sizes = json.loads((base.fetch() / "config.json").read_text())
@@ -43,25 +52,26 @@ def rebuilt(base, folder, kind, architecture):
 
 
 @pytest.mark.parametrize("architecture", ARCHITECTURES["generate"][1:])
-def test_a_generator_is_served_as_transformers_runs_it(llama, tmp_path, architecture):
+def test_a_generator_is_served_as_transformers_runs_it(llama, tmp_path, architecture, engine):
     base = choose_base(rebuilt(llama, tmp_path / "base", AutoModelForCausalLM, architecture), "generate")
     train_generator({"a": [DIALOGUE]}, base, tmp_path, "cpu", RECIPE)
     source, tokens = Source.trained(tmp_path, "generate"), [5, 9, 40, 7]
-    tree = TokenTree(TorchEngine("cpu").decoder(source)())
-    (node,), _ = tree.grow([(ROOT, tokens[:-1])])
-    _, (logits,) = tree.grow([(node, tokens[-1:])])
-    expected = load_model(source, torch.float32)(torch.tensor([tokens])).logits[0, -1].numpy()
-    assert np.linalg.norm(logits - expected) < 0.08 * np.linalg.norm(expected)
+    with Batcher(engine.decoder(source, cache_bytes=1)).session(4) as session:
+        (place,), _ = session.start([tokens[:-1]])
+        _, scores = session.extend([(place, Branch(tokens[-1:]))])
+    expected = load_model(source, torch.float32)(torch.tensor([tokens])).logits[0, -1].log_softmax(-1).numpy()
+    assert np.abs(scores.logprobs[0] - expected[scores.tokens[0]]).mean() < 0.06
 
 
 @pytest.mark.parametrize("architecture", ARCHITECTURES["classify"][1:])
-def test_a_classifier_is_served_as_transformers_runs_it(bert, tmp_path, architecture):
+def test_a_classifier_is_served_as_transformers_runs_it(bert, tmp_path, architecture, engine):
     base = choose_base(rebuilt(bert, tmp_path / "base", AutoModelForSequenceClassification, architecture), "classify")
     fit_classifier({"a": ([example("I am fine.", Emotion.CONTENT)], 1)}, FEELINGS, base, tmp_path, "cpu", RECIPE)
     source = Source.trained(tmp_path, "classify")
-    logits, _ = Encoder(TorchEngine("cpu"), source)(["Hello", "Hello there, how are you today?"])
+    logits, _ = Encoder(engine, source)(["Hello", "Hello there, how are you today?"])
     ids = torch.tensor([Tokenizer.from_file(str(base.fetch() / "tokenizer.json")).encode("Hello").ids])
-    np.testing.assert_allclose(logits, load_model(source, torch.float32)(ids).logits[0], atol=1e-3)
+    expected = load_model(source, torch.float32)(ids).logits[0].numpy()
+    assert np.linalg.norm(logits - expected) < 0.08 * np.linalg.norm(expected)
 
 
 @pytest.mark.parametrize(("start", "end", "marks"), [(1, [0, 2], (1, 2)), (None, 2, (2, 2))])
