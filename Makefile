@@ -29,5 +29,5 @@ setup: .venv/installed
 	$(PYTHON) -m venv .venv
 	$(BIN)/pip install --quiet uv
 	$(BIN)/uv export --quiet --frozen --all-extras --no-hashes --no-emit-project --output-file .venv/locked.txt
-	$(BIN)/pip install --constraint .venv/locked.txt --editable '.[train,postgres,dev]'
+	$(BIN)/pip install --constraint .venv/locked.txt --editable '.[train,postgres,ray,dev]'
 	touch $@

@@ -71,7 +71,7 @@ Votes = dict[Emotion, dict[Emotion, Tally]]
 class ReplyRequest(Strict):
     """All that a reply depends on: the server remembers nothing."""
 
-    persona: NamedOrInline
+    persona: NamedOrInline = Field(examples=["Nell"])
     history: Annotated[list[Turn], Field(max_length=MAX_TURNS)] = []
     emotion: Emotion | Literal["auto"] = "auto"
     intensity: Annotated[float, Field(ge=0, le=1)] | None = None

@@ -1,4 +1,4 @@
-"""What a request must pass before any endpoint sees it: the token, and the size limit."""
+"""What a request must pass before any endpoint sees it: the token, and the size limits."""
 
 import secrets
 
@@ -9,6 +9,9 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 MAX_BODY = 64 * 2**20
 TOO_LARGE = f"The request is larger than {MAX_BODY // 2**20} MiB."
+# Parsing a body of nothing but values would hold every other request up for seconds.
+MAX_MARKS = 3_000_000
+TOO_MANY = f"The request has over {MAX_MARKS:,} commas and opening brackets."
 
 
 class Gate:
@@ -20,14 +23,19 @@ class Gate:
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         refusal = self._refusal(Request(scope)) if scope["type"] == "http" else None
-        size = 0
+        size = marks = 0
 
         async def receive_within_limit() -> Message:  # A chunked body states no length.
-            nonlocal size
+            nonlocal size, marks
             message = await receive()
-            size += len(message.get("body", b""))
+            body = message.get("body", b"")
+            size += len(body)
             if size > MAX_BODY:
                 raise HTTPException(413, TOO_LARGE)
+            if scope["path"] != "/nlg":  # That leaves most of its body unparsed.
+                marks += sum(map(body.count, b",[{"))
+                if marks > MAX_MARKS:
+                    raise HTTPException(413, TOO_MANY)
             return message
 
         await (refusal or self._app)(scope, receive_within_limit, send)

@@ -4,19 +4,37 @@ import msgspec
 from fastapi import APIRouter, Request, Response
 
 from nlg_server.rasa.call import Call, mapping, read_call
-from nlg_server.rasa.responder import Answer, Responder
+from nlg_server.rasa.responder import FREE_CHAT, Answer, Responder
 from nlg_server.rasa.templates import Variation
 from nlg_server.schema import RasaNote
 
 RENEW_AFTER_CHAT = 2**20
 RENEW_AFTER_TASK = 16 * 2**20
 
+# For /openapi.json. FastAPI can't derive it, since the body is parsed by a faster reader than its own.
+_EVENT = {"event": {"anyOf": [{"enum": ["user", "bot"]}, {"type": "string"}]}, "text": {"type": ["string", "null"]}}
+_TRACKER = {
+    "slots": {"type": "object"},
+    "latest_message": {"type": "object", "properties": {"metadata": {}, "response_selector": {}}},
+    "events": {"type": "array", "items": {"type": "object", "properties": _EVENT}},
+}
+_CALL = {
+    "response": {"anyOf": [{"enum": list(FREE_CHAT)}, {"type": "string", "minLength": 1}]},
+    "arguments": {"type": "object"},
+    "channel": {"type": "object", "properties": {"name": {"type": "string"}}},
+    "tracker": {"type": "object", "properties": _TRACKER},
+}
+BODY = {
+    "required": True,
+    "content": {"application/json": {"schema": {"type": "object", "required": ["response"], "properties": _CALL}}},
+}
+
 
 def rasa_router(responder: Responder) -> APIRouter:
     """Build the endpoint."""
     router = APIRouter()
 
-    @router.post("/nlg")
+    @router.post("/nlg", openapi_extra={"requestBody": BODY})
     async def nlg(request: Request) -> Response:
         """Answer Rasa's request for a response."""
         body = await request.body()
