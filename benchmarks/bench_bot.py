@@ -1,118 +1,100 @@
-"""The bot's own cost for a message: the real `mien bot`, 200 channels, the loopback Discord and an instant model."""
+"""The bot's own cost for an exchange: the real `mien bot`, 200 channels, the loopback Discord and an instant model."""
 
+import argparse
 import asyncio
 import sqlite3
 import statistics
 import tempfile
 import time
-from collections import defaultdict
-from contextlib import closing
+from contextlib import ExitStack, closing
 from pathlib import Path
 
 import psutil
 
+from db import backups, restoring
+from db.opening import locate
 from tests.support.chatting import ScriptedServer
 from tests.support.loopback.harness import Harness, harness
-from tests.support.loopback.server import until
-from tests.support.loopback.world import Channel, Message
+from tests.support.loopback.traffic import Traffic, busy_servers
+from tests.support.postgres import Server, running_postgres
 
 CHANNELS = 200
 ROUNDS = 3
-STORED = (20_000, 1_000_000)  # The first is enough for every request to carry a full history.
 
-# Half are replies, and a fifth of those are rated. All are between one and twelve weeks old.
+# Half are replies, and a fifth of those are rated. All are one to twelve weeks old, with ids of Discord's size.
 FILL = """
 CREATE TEMP TABLE numbers AS
 WITH RECURSIVE counter(n) AS (SELECT 0 UNION ALL SELECT n + 1 FROM counter WHERE n < {count} - 1)
-SELECT n, (SELECT max(id) FROM messages) + 1 + n AS id, {now} - 86400 * (84 - 76.0 * n / {count}) AS at FROM counter;
+SELECT n, (SELECT max(id) FROM messages) + 1 + n AS id, {now} - 86400 * (84 - 76.0 * n / {count}) AS at,
+       1 + n / 2 % {channels} AS conversation, {first_id} + n / 2 % 5000 AS person FROM counter;
 INSERT INTO messages (id, conversation_id, created_at, role, user_id, name, text, pending, shown)
-SELECT id, 1 + n / 2 % {channels}, at, iif(n % 2, 'bot', 'user'), n / 2 % 5000, 'Someone',
-       'An earlier message of an ordinary length, which is about this long: ' || n, 0, 1 FROM numbers;
-INSERT INTO posts SELECT id, id FROM numbers;
+SELECT id, conversation, at, iif(n % 2, 'bot', 'user'), person, 'Someone', hex(randomblob(iif(n % 2, 60, 30))), 0, 1
+FROM numbers;
+INSERT INTO posts SELECT {first_id} + id, id FROM numbers;
 INSERT INTO replies (id, answers_id, created_at, server_id, channel_id, persona, model, kind, emotion, user_emotion,
                      confidence, up, down, report_count, facts_used)
-SELECT id, id - 1, at, 1, 1, 'Nell', 'instant', 'generated', 'caring', 'sad', 0.7, n % 10 = 1, 0, 0, '[]'
-FROM numbers WHERE n % 2;
+SELECT numbers.id, numbers.id - 1, at, server_id, channel_id, 'Nell', 'default', 'generated', 'caring', 'sad', 0.7,
+       n % 10 = 1, 0, 0, json_array(hex(randomblob(25)))
+FROM numbers JOIN conversations ON conversations.id = conversation JOIN channels ON channels.id = channel_id
+WHERE n % 2 ORDER BY n;
+INSERT INTO votes SELECT id, person, 1, at FROM numbers WHERE n % 10 = 1;
+INSERT INTO reactions SELECT {first_id} + id, person, '👍', 0, 1, at FROM numbers WHERE n % 10 = 1;
 """
 
 
-class Traffic:
-    """Writes numbered messages, and checks that each gets exactly its own reply, in order."""
-
-    def __init__(self, h: Harness, channels: list[Channel]) -> None:
-        self.h, self.channels = h, channels
-        self.sent: dict[Channel, list[str]] = defaultdict(list)
-        self.replies: dict[Channel, asyncio.Queue[Message]] = defaultdict(asyncio.Queue)
-        self.got: dict[Channel, list[str]] = defaultdict(list)
-        h.discord.on_publish = self._published
-
-    async def exchange(self, channel: Channel) -> float:
-        message = self.h.say(f"message {len(self.sent[channel])} in {channel.id}", where=channel)
-        self.sent[channel].append(f"You said: {message.content} (0)")
-        return (await asyncio.wait_for(self.replies[channel].get(), 60)).posted_at - message.posted_at
-
-    async def one_at_a_time(self) -> list[float]:
-        seconds = []
-        for channel in self.channels:
-            seconds.append(await self.exchange(channel))
-            await self._reacted()
-        return seconds
-
-    async def all_at_once(self, rounds: int) -> None:
-        async def talk(channel: Channel) -> None:
-            for _ in range(rounds):
-                await self.exchange(channel)
-
-        await asyncio.gather(*map(talk, self.channels))
-        await self._reacted()
-
-    def faulty_channels(self) -> int:
-        return sum(self.sent[channel] != self.got[channel] for channel in self.channels)
-
-    async def _reacted(self) -> None:
-        await until(lambda: self.h.discord.calls["add_reaction"] >= 3 * sum(map(len, self.got.values())))
-
-    def _published(self, message: Message) -> None:
-        if message.text.startswith("You said"):
-            self.got[message.channel].append(message.text)
-            self.replies[message.channel].put_nowait(message)
+def cpu_seconds(pid: int) -> float:
+    process = psutil.Process(pid)
+    return sum(sum(each.cpu_times()[:4]) for each in (process, *process.children()))
 
 
-async def measure(label: str, h: Harness, traffic: Traffic) -> None:
+def fill(h: Harness, exchanges: int, postgres: Server | None) -> None:
+    file = h.store.path
+    with closing(sqlite3.connect(file)) as connection:
+        connection.executescript(FILL.format(count=2 * exchanges, channels=CHANNELS, now=time.time(), first_id=10**18))
+    size = file.stat().st_size
+    if postgres:
+        h.database_url = postgres.empty()
+        h.store, started = locate(h.home, h.database_url), time.perf_counter()
+        restoring.move(h.store, file)
+        print(f"Moving to PostgreSQL: {time.perf_counter() - started:.1f} s")
+        [(size,)] = h.rows("SELECT sum(pg_total_relation_size(relid)) FROM pg_stat_user_tables")
+    started = time.perf_counter()
+    backups.take(h.store)
+    print(f"A backup: {time.perf_counter() - started:.1f} s\nBytes for a stored exchange: {size / exchanges:,.0f}")
+
+
+async def measure(h: Harness, traffic: Traffic, postgres: Server | None) -> None:
     await traffic.all_at_once(1)  # Finds the webhooks.
-    process = psutil.Process(h.process.pid)
     waits = [1000 * seconds for seconds in await traffic.one_at_a_time()]
-    cpu, started, count = sum(process.cpu_times()[:2]), time.perf_counter(), CHANNELS * ROUNDS
+    pids = {"The bot": h.process.pid} | ({"PostgreSQL": postgres.pid} if postgres else {})
+    cpu, started, count = {name: cpu_seconds(pid) for name, pid in pids.items()}, time.perf_counter(), CHANNELS * ROUNDS
     await traffic.all_at_once(ROUNDS)
-    rate, cpu = count / (time.perf_counter() - started), sum(process.cpu_times()[:2]) - cpu
+    print(f"Exchanges a second: {count / (time.perf_counter() - started):.0f}")
+    for name, pid in pids.items():
+        print(f"{name}'s CPU time for an exchange: {1000 * (cpu_seconds(pid) - cpu[name]) / count:.1f} ms")
     median, p95 = statistics.median(waits), statistics.quantiles(waits, n=20)[-1]
-    print(
-        f"{label:<16}{1000 * cpu / count:>12.1f}{median:>12.1f}{p95:>10.1f}{rate:>12.0f}{traffic.faulty_channels():>8}"
-    )
+    print(f"Message to reply: median {median:.1f} ms, 95th percentile {p95:.1f} ms")
+    print(f"The bot's memory: {psutil.Process(h.process.pid).memory_info().rss / 1e6:.0f} MB")
     assert not traffic.faulty_channels(), "A reply was lost, doubled or out of order."
 
 
-async def main(home: Path, server_url: str) -> None:
+async def main(home: Path, server_url: str, exchanges: int, postgres: Server | None) -> None:
     async with harness(home, server_url, pace=0) as h:
-        guilds = [h.discord.add_guild() for _ in range(20)]
-        channels = [h.discord.add_channel(guilds[number % len(guilds)]) for number in range(CHANNELS)]
+        await h.launch()
+        traffic = await busy_servers(h, CHANNELS)
+        await h.stop()
+        fill(h, exchanges, postgres)
         await h.launch("--burst-wait", "0")
-        for channel in channels:
-            await h.command("persona set", where=channel, name="Nell")
-        traffic = Traffic(h, channels)
-        print(f"{'Stored':<16}{'CPU ms/msg':>12}{'Median ms':>12}{'p95 ms':>10}{'Replies/s':>12}{'Faults':>8}")
-        for stored, added in zip(STORED, (STORED[0], STORED[1] - STORED[0]), strict=True):
-            await h.stop()
-            with closing(sqlite3.connect(home / "mien.db")) as connection:
-                connection.executescript(FILL.format(count=added, channels=CHANNELS, now=time.time()))
-            await h.launch("--burst-wait", "0")
-            await measure(f"{stored:,}", h, traffic)
+        await measure(h, traffic, postgres)
 
 
 if __name__ == "__main__":
-    server = ScriptedServer().start()
-    try:
-        with tempfile.TemporaryDirectory() as folder:
-            asyncio.run(main(Path(folder), server.url))
-    finally:
-        server.stop()
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--postgres", action="store_true", help="Start a PostgreSQL server, and use that.")
+    parser.add_argument("--stored", type=int, default=50_000, help="Exchanges to store beforehand.")
+    given = parser.parse_args()
+    with ExitStack() as stack:
+        nlg = ScriptedServer().start()
+        stack.callback(nlg.stop)
+        server = stack.enter_context(running_postgres(durable=True)) if given.postgres else None
+        asyncio.run(main(Path(stack.enter_context(tempfile.TemporaryDirectory())), nlg.url, given.stored, server))

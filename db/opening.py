@@ -13,6 +13,7 @@ from db.errors import DatabaseError
 from db.sqlite import SqliteFile
 from db.store import Store
 
+FILE = "mien.db"
 BAD_URL = (
     "MIEN_DATABASE_URL should look like postgresql://user:password@host/database, or sqlite:////path/to/mien.db. "
     "Write an @ in the password as %40."
@@ -22,7 +23,7 @@ BAD_URL = (
 def locate(home: Path, address: str | None = None) -> Store:
     """Give the database at an address, which is by default a file in the home folder."""
     if not address:
-        return SqliteFile(home / "mien.db")
+        return SqliteFile(home / FILE)
     try:
         url = make_url(address.strip())
     except (exc.ArgumentError, ValueError):

@@ -34,9 +34,8 @@ def day_of(seconds: ColumnElement[float]) -> ColumnElement[int]:
 
 def contains(text: ColumnElement[str], phrase: str) -> ColumnElement[bool]:
     """Match a phrase in any letter case. Neither database's own rule will do: it can stop at ASCII."""
-    on_sqlite = text.op("GLOB")(f"*{_either_case(phrase, '[{}]', r'[*?[]')}*")
-    if phrase.isascii():  # Faster, and here the same.
-        on_sqlite = text.contains(phrase, autoescape=True)
+    glob = text.op("GLOB")(f"*{_either_case(phrase, '[{}]', r'[*?[]')}*")
+    on_sqlite = text.contains(phrase, autoescape=True) if phrase.isascii() else glob  # LIKE is the faster.
     return _Condition(on_sqlite, text.regexp_match(_either_case(phrase, r"\{}", r"[\\^$.|?*+(){}[\]]")))
 
 

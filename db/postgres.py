@@ -85,7 +85,8 @@ class Postgres(Store):
             for table in metadata.sorted_tables:
                 if (numbered := table.autoincrement_column) is not None:
                     sequence = func.pg_get_serial_sequence(table.name, numbered.name)
-                    target.execute(select(func.setval(sequence, func.max(numbered))))
+                    highest = func.greatest(func.max(numbered), func.nextval(sequence))  # No rollback undoes this.
+                    target.execute(select(func.setval(sequence, highest)))
             target.exec_driver_sql(f"ANALYZE {names}")
             target.commit()
 

@@ -16,7 +16,8 @@ async def prune(database: Database, before: float) -> int:
     later = messages.alias()
     following = select(later.c.id).where(later.c.conversation_id == messages.c.conversation_id)
     following = following.where(later.c.id >= messages.c.id).order_by(later.c.id).limit(CONTEXT + 1).correlate(messages)
-    is_context = exists().where(replies.c.id.in_(following), WORTH_KEEPING)
+    # Counted, since PostgreSQL turns EXISTS here into a join that compares every message with every reply.
+    is_context = select(func.count()).where(replies.c.id.in_(following), WORTH_KEEPING).scalar_subquery() > 0
     is_question = exists().where(replies.c.answers_id == messages.c.id, WORTH_KEEPING)
     old = messages.c.created_at < before
 

@@ -24,8 +24,8 @@ async def conversation(connection: AsyncConnection, reply: Record) -> list[Recor
         *messages.c["id", "created_at", "role", "name", "text", "shown"], *replies.c["emotion", "up", "down"]
     )
     query = query.outerjoin(replies, replies.c.id == messages.c.id).order_by(messages.c.id)
-    wanted = messages.c.id.in_(before) | messages.c.id.in_(after) | (messages.c.id == reply.answers_id)
-    return list(await connection.execute(query.where(wanted)))
+    wanted = [*await connection.scalars(before), *await connection.scalars(after), reply.answers_id]
+    return list(await connection.execute(query.where(messages.c.id.in_(wanted))))
 
 
 async def reasons(connection: AsyncConnection, reply_ids: Sequence[int]) -> dict[int, list[str]]:

@@ -43,11 +43,11 @@ def restore(
 def move(file: Annotated[Path | None, typer.Argument(help="The SQLite file. By default, MIEN_HOME's.")] = None) -> None:
     """Copy a SQLite file's contents into the empty PostgreSQL database at MIEN_DATABASE_URL, and check the copy."""
     from db import restoring
-    from db.opening import locate
+    from db.opening import FILE
     from mien.settings import load_settings
 
     settings = load_settings()
-    file = file or Path(str(locate(settings.home)))
+    file = file or settings.home / FILE
     restoring.move(settings.database, file)
     typer.echo(f"Copied and checked {_contents(settings.database)}.")
     typer.echo(f"Once all works, delete {file}: it is unchanged, and /forget-me no longer reaches it.")

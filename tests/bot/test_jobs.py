@@ -6,9 +6,10 @@ import time
 from unittest.mock import AsyncMock, Mock
 
 from bot import jobs
-from bot.jobs import DAY, Jobs
+from bot.jobs import Jobs
 from db import backups, marks
 from db.opening import open_database
+from db.portable import DAY
 from tests.support.databases import on_both, rows
 from tests.support.loopback.server import until
 

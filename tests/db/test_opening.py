@@ -105,6 +105,17 @@ def test_without_its_backup_no_migration_runs(filled, next_release):
     assert filled.version() == version
 
 
+@pytest.mark.skipif(os.name == "nt", reason="Windows can't limit a process's files.")
+def test_a_disk_that_fills_during_an_upgrade_changes_nothing(tmp_path):
+    store = SqliteFile(stored("0001", tmp_path / "mien.db"))
+    before, variables = store.path.read_bytes(), os.environ | {"MIEN_HOME": str(tmp_path), "MIEN_DATABASE_URL": ""}
+    command = ["sh", "-c", 'ulimit -f 50; exec "$0" -B -m mien db backup', sys.executable]
+    [line] = subprocess.run(command, env=variables, capture_output=True, text=True, timeout=120).stderr.splitlines()
+    assert "Can't write a backup" in line
+    assert store.path.read_bytes() == before
+    assert not list(tmp_path.glob("backups/*"))
+
+
 @on_both
 def test_a_newer_database_is_refused_untouched(filled):
     def state():

@@ -24,8 +24,8 @@ def programs() -> Path | None:
 
 
 class Server:
-    def __init__(self, address):
-        self._address, self._numbers = address, itertools.count()
+    def __init__(self, address, pid):
+        self.pid, self._address, self._numbers = pid, address, itertools.count()
 
     def run(self, statement):
         with psycopg.connect(f"{self._address}/postgres", autocommit=True) as connection:
@@ -69,7 +69,7 @@ def running_postgres(durable=False):
                 while subprocess.run([programs() / "pg_isready", "-qh127.0.0.1", f"-p{port}"]).returncode:
                     assert process.poll() is None, "PostgreSQL didn't start."
                     time.sleep(0.1)
-                server = Server(f"postgresql://mien:{password}@127.0.0.1:{port}")
+                server = Server(f"postgresql://mien:{password}@127.0.0.1:{port}", process.pid)
                 prepare(locate(Path(folder), server.empty(name="prepared")))
                 yield server
             finally:

@@ -129,7 +129,7 @@ async def test_a_refused_form_hands_back_what_was_typed(h):
 async def test_an_edit_loses_nothing_that_the_form_cannot_show(h):
     await h.command("persona import", file=FILE)
     await submit(h.discord, await h.command("persona edit", name="Wren"), facts="I sing.")
-    saved = json.loads(h.rows("SELECT definition FROM personas")[0][0])
+    saved = json.loads(h.rows("SELECT CAST(definition AS text) FROM personas")[0][0])
     assert (saved["facts"], saved["lore"], saved["greetings"]) == (
         ["I sing."],
         [{"content": "Bells."}],
