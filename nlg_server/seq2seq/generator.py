@@ -42,9 +42,6 @@ class Seq2SeqGenerator:
             if each.finished
         ]
 
-    def rest(self) -> None:
-        pass
-
     def _prompt(self, brief: Brief) -> Prompt:
         turns = [turn.text for turn in brief.history[-self._model.network.shape.turns :]] or [OPENING]
         history, persona = (
