@@ -1,16 +1,12 @@
 """Pairing a Rasa assistant with an NLG server."""
 
-import json
 from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
-from http.client import HTTPException
+from contextlib import contextmanager
 from pathlib import Path
-from urllib.error import HTTPError
-from urllib.request import ProxyHandler, Request, build_opener
 
 from bot.direct import server_url
+from mien.connect import probe, server_address
 from mien.errors import UsageError
-from mien.server import running_server
 from mien.settings import load_settings
 from nlg_server.rasa.responder import DEADLINE
 from nlg_server.rasa.responses import read_responses
@@ -36,13 +32,11 @@ def served_assistant(
         read_emotion(emotion)
     if server:
         server = str(server_url(server))
-        _check(nlg_endpoint(server, settings.token), project)
+        _check(nlg_endpoint(server)["url"], settings.token, project)
     elif persona:
         Library(settings.personas).get(persona)
     assistant = trained_assistant(project)
-    with ExitStack() as stack:
-        own = running_server(settings, model, device, domain=assistant.model, deadline=deadline)
-        address = server or stack.enter_context(own)
+    with server_address(settings, server, model, device, domain=assistant.model, deadline=deadline) as address:
         yield assistant, nlg_endpoint(address, settings.token, persona=persona, emotion=emotion)
 
 
@@ -56,22 +50,12 @@ def started_rasa(project: Path | None, server: str | None, model: str, device: s
         yield nlg["url"].removesuffix("/nlg"), rasa
 
 
-def _check(nlg: Endpoint, project: Path | None) -> None:
+def _check(url: str, token: str | None, project: Path | None) -> None:
     """Call the server as Rasa will. Rasa itself answers a wrong address, token or domain with silence."""
     responses = read_responses(project.expanduser()) if project else {}
     plain = [name for name, variations in responses.items() if any(each.keys() == {"text"} for each in variations)]
-    if not _call(nlg, plain[0] if plain else "utter_restart") and plain:
-        raise UsageError(f"The server at {nlg['url']} doesn't know {plain[0]}. Start it with `--domain {project}`.")
-
-
-def _call(nlg: Endpoint, response: str) -> bool:
-    """Tell whether the server has anything to say for a response."""
-    request = Request(nlg["url"], json.dumps({"response": response}).encode(), nlg["headers"])
-    try:
-        with build_opener(ProxyHandler({})).open(request, timeout=10) as answer:
-            return bool(answer.read() != b"{}")
-    except HTTPError as error:
-        advice = "Set MIEN_TOKEN to its token." if error.code == 401 else "Check the address."
-        raise UsageError(f"The server at {nlg['url']} refused ({error.code}). {advice}") from None
-    except (OSError, HTTPException):
-        raise UsageError(f"No server answers at {nlg['url']}. Start `mien serve`, or check the address.") from None
+    answer = probe(url, "mien serve", token, {"response": plain[0] if plain else "utter_restart"})
+    if not answer.is_success:
+        raise UsageError(f"The server at {url} refused ({answer.status_code}). Check the address.")
+    if plain and answer.text == "{}":
+        raise UsageError(f"The server at {url} doesn't know {plain[0]}. Start it with `--domain {project}`.")

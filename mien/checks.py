@@ -4,14 +4,12 @@ import asyncio
 import os
 import shutil
 from pathlib import Path
-from typing import Any
-
-import httpx2
 
 from bot.direct import server_url
 from bot.discord.setup import check_application, read_token
 from db import schema
 from db.sqlite import SqliteFile
+from mien.connect import probe
 from mien.errors import UsageError
 from mien.settings import Settings
 from nlg_server.cache import cache_folder
@@ -57,10 +55,7 @@ def models(settings: Settings, model: str) -> str:
 
 def server(address: str, token: str | None) -> str:
     url = server_url(address)
-    headers = {"Authorization": f"Bearer {token}"} if token else {}
-    answer = _call("POST", str(url / "v1/emotion"), "mien serve", headers=headers, json={"texts": []})
-    if answer.status_code == 401:
-        raise UsageError(f"The server at {url} refuses the token. Set MIEN_TOKEN to its own.")
+    answer = probe(str(url / "v1/emotion"), "mien serve", token, {"texts": []})
     if answer.status_code == 503:
         raise UsageError(f"The server at {url} is loading its models, or overloaded. Try again shortly.")
     if not answer.text.startswith('{"results"'):
@@ -96,19 +91,12 @@ def rasa(address: str | None) -> str:
     if address:
         url = server_url(address)
         root = str(url).partition("/webhooks/")[0]
-        if not _call("GET", root, "mien rasa run").text.startswith("Hello from Rasa"):
+        if not probe(root, "mien rasa run").text.startswith("Hello from Rasa"):
             raise UsageError(f"{url} doesn't answer as Rasa does. Check the address.")
         return f"Rasa answers at {url}."
     if not environment.is_installed():
         raise NotYet("Not installed. The first `mien rasa` or `mien bot --rasa` will do that (2.7 GB).")
     return f"Installed in {environment.environment()}."
-
-
-def _call(method: str, url: str, command: str, **request: Any) -> httpx2.Response:
-    try:
-        return httpx2.request(method, url, timeout=10, trust_env=False, **request)
-    except httpx2.HTTPError:
-        raise UsageError(f"Nothing answers at {url}. Start `{command}`, or check the address.") from None
 
 
 def _free_space(folder: Path) -> str:

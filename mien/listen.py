@@ -1,6 +1,7 @@
 """Serving a web application on a thread, beside whatever else the command does."""
 
 import ipaddress
+import signal
 import socket
 import threading
 from collections.abc import Iterator
@@ -59,3 +60,5 @@ def wait_for_interrupt() -> None:
     with suppress(KeyboardInterrupt):
         while not never.wait(1):
             pass
+    for number in (signal.SIGINT, signal.SIGTERM):  # A second one doesn't wait for the clean-up.
+        signal.signal(number, signal.SIG_DFL)

@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pytest
 
-from tests.support.serving import HELLO, SAID, held_generator, mien_serve
+from tests.support.serving import SAID, held_generator, mien_serve
 
 ROOT = Path(__file__).parents[1]
 PACKAGES = ("bot", "db", "mien", "nlg_server", "personas", "training")
@@ -58,8 +58,9 @@ def test_a_new_environment_chats_serves_and_runs_rasa(source, wheel, tmp_path):
     package = wheel if source == "wheel" else f"git+{ROOT.as_uri()}"
     run(tmp_path / "venv/bin/pip", "install", "--no-compile", package, folder=tmp_path)
     mien, away = tmp_path / "venv/bin/mien", {"folder": tmp_path, "MIEN_HOME": str(tmp_path / "home")}
-    assert "Saturn" in run(mien, "chat", "--persona", "Anouar", lines=QUESTION, **away)
+    without_ray = subprocess.run([mien, "serve", "--replicas", "2"], cwd=tmp_path, capture_output=True, text=True)
+    assert without_ray.stderr.startswith("mien: Replicas need Ray.")
     with mien_serve(command=[mien], cwd=tmp_path) as served:
-        assert served.client.post("/v1/reply", json=HELLO).json()["kind"] == "generated"
         options = ["--persona", "Anouar", "--server", str(served.client.base_url)]
+        assert "Saturn" in run(mien, "chat", *options, lines=QUESTION, **away)
         assert "Saturn" in run(mien, "rasa", "shell", *options, lines=QUESTION, **away)

@@ -9,6 +9,7 @@ from fastapi.exceptions import RequestValidationError
 from fastapi.responses import JSONResponse, PlainTextResponse
 from prometheus_client import CONTENT_TYPE_LATEST, generate_latest
 from pydantic import BaseModel
+from starlette.requests import ClientDisconnect
 
 from nlg_server.api.backend import Backend
 from nlg_server.api.gate import Gate
@@ -38,6 +39,7 @@ def create_app(service: Backend, rasa: APIRouter | None = None, token: str | Non
     app.add_exception_handler(RequestError, _unservable)
     app.add_exception_handler(PersonaError, _unservable)
     app.add_exception_handler(Unavailable, _unavailable)
+    app.add_exception_handler(ClientDisconnect, _cut_short)
     if rasa:
         app.include_router(rasa)
 
@@ -91,6 +93,10 @@ async def _malformed(_: Request, error: Exception) -> JSONResponse:
     assert isinstance(error, RequestValidationError)
     causes = (f"{'.'.join(map(str, each['loc'][1:])) or 'body'}: {each['msg']}" for each in error.errors()[:5])
     return JSONResponse({"detail": "; ".join(causes)[:2000]}, 422)
+
+
+async def _cut_short(_: Request, __: Exception) -> JSONResponse:
+    return JSONResponse({"detail": "The request was cut short."}, 400)
 
 
 async def _unservable(_: Request, error: Exception) -> JSONResponse:

@@ -111,6 +111,17 @@ def test_a_body_past_the_limit_gets_a_413(client, monkeypatch, content):
     assert client.post("/v1/reply", content=content).status_code == 413
 
 
+def test_a_bug_gets_one_line_and_is_logged_without_its_message(caplog):
+    def fail(request):
+        raise KeyError(request.history[-1].text.upper())
+
+    with served(InstantModels(fail)) as client:
+        response = client.post("/v1/reply", json=HELLO)
+    assert (response.status_code, list(response.json())) == (500, ["detail"])
+    assert "KeyError" in caplog.text
+    assert "HELLO" not in caplog.text
+
+
 def test_nothing_is_served_until_the_models_are_warm():
     with served(load=False) as client:
         assert client.get("/health").status_code == 503
