@@ -97,7 +97,7 @@ def main() -> None:
         bot = processes.Process(target=write, args=(path, started), daemon=True)
         bot.start()
         command = [sys.executable, "-m", "mien", "ratings", "web", "--port", "0"]
-        environment = os.environ | {"MIEN_HOME": home, "MIEN_TOKEN": ""}
+        environment = os.environ | {"MIEN_HOME": home, "MIEN_TOKEN": "", "MIEN_DATABASE_URL": ""}
         with psutil.Popen(command, env=environment, stdout=subprocess.PIPE, text=True) as server:
             try:
                 with httpx2.Client(

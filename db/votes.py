@@ -1,6 +1,8 @@
 """Votes and reports, and the counts of them that each reply carries."""
 
 import time
+from collections import Counter
+from collections.abc import Collection
 from typing import NamedTuple
 
 from sqlalchemy import ColumnElement, func, select
@@ -29,6 +31,16 @@ async def cast(tx: AsyncConnection, reply_id: int, user_id: int, value: int) -> 
 async def thumbs(connection: AsyncConnection, post_id: int) -> set[Thumb]:
     query = select(*reactions.c["user_id", "emoji", "burst", "value"]).filter_by(post_id=post_id)
     return {Thumb(*row) for row in await connection.execute(query)}
+
+
+async def thumb_counts(connection: AsyncConnection, post_ids: Collection[int]) -> dict[int, Counter[str]]:
+    """Count each emoji on those of these posts that show a reply."""
+    query = select(posts.c.id, reactions.c.emoji).join(replies, replies.c.id == posts.c.message_id)
+    query = query.outerjoin(reactions, reactions.c.post_id == posts.c.id).where(posts.c.id.in_(post_ids))
+    counts: dict[int, Counter[str]] = {}
+    for post_id, emoji in await connection.execute(query):
+        counts.setdefault(post_id, Counter()).update([emoji] if emoji else [])
+    return counts
 
 
 async def set_thumbs(tx: AsyncConnection, reply_id: int, post_id: int, wanted: set[Thumb]) -> None:

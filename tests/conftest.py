@@ -1,5 +1,6 @@
 """Fixtures that several folders share."""
 
+import os
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
@@ -7,6 +8,10 @@ import pytest
 
 if TYPE_CHECKING:
     from nlg_server.reply import Replier
+
+
+def pytest_configure():
+    os.environ.pop("MIEN_DATABASE_URL", None)  # No test may write to the database of whoever runs it.
 
 
 def pytest_addoption(parser):

@@ -2,8 +2,11 @@
 
 import logging
 import time
+from collections import Counter
+from collections.abc import Awaitable, Callable
 from functools import partial
-from typing import TYPE_CHECKING
+from itertools import takewhile
+from typing import TYPE_CHECKING, TypeVar
 
 import discord
 
@@ -20,6 +23,8 @@ if TYPE_CHECKING:
     from bot.discord.client import MienBot
 
 log = logging.getLogger(__name__)
+T = TypeVar("T")
+Posts = list[discord.PartialMessage]
 RECENT = 7 * DAY
 MAX_POSTS = 100
 MAX_FETCHED = 500
@@ -32,14 +37,21 @@ async def catch_up(bot: "MienBot") -> None:
     async with bot.database.reading() as connection:
         used = await posts.active_channels(connection, time.time() - RECENT)
     active = [channel_id for channel_id, server_id in used if bot.options.serves(server_id)]
-    for channel_id in active:
-        if bot.stopping:
-            return
+    # Asking who reacted is slow, so replies come first, then changed counts, then counts that may hide a swap.
+    changed: Posts = []
+    same: Posts = []
+    await _each(bot, active, lambda channel_id: _channel(bot, channel_id, changed, same))
+    await _each(bot, changed + same, partial(_recount, bot))
+    if not bot.stopping:
+        log.info("Caught up on %d channels.", len(active))
+
+
+async def _each(bot: "MienBot", items: list[T], work: Callable[[T], Awaitable[None]]) -> None:
+    for item in takewhile(lambda _: not bot.stopping, items):
         try:
-            await bot.patiently(partial(_channel, bot, channel_id))
+            await bot.patiently(partial(work, item))
         except DISCORD_TROUBLE as error:
             log_trouble(error)
-    log.info("Caught up on %d channels.", len(active))
 
 
 async def _forget_lost_servers(bot: "MienBot") -> None:
@@ -53,7 +65,8 @@ async def _forget_lost_servers(bot: "MienBot") -> None:
     bot.purge()
 
 
-async def _channel(bot: "MienBot", channel_id: int) -> None:
+async def _channel(bot: "MienBot", channel_id: int, changed: Posts, same: Posts) -> None:
+    """Bring a channel's messages up to date, and sort its rated posts by whether their counts have changed."""
     try:
         channel = bot.get_channel(channel_id) or await bot.fetch_channel(channel_id)
     except discord.NotFound as error:
@@ -71,8 +84,10 @@ async def _channel(bot: "MienBot", channel_id: int) -> None:
     async with bot.database.reading() as connection:
         if await history.awaits_reply(connection, channel_id):
             bot.answering.answer(channel)
+        stored = await votes.thumb_counts(connection, [message.id for message in found])
     for message in found:
-        await _recount(bot, message)
+        if message.id in stored and ((shown := _thumb_counts(message)) or stored[message.id]):
+            (same if shown == stored[message.id] else changed).append(channel.get_partial_message(message.id))
 
 
 async def _follow_changes(bot: "MienBot", channel: Channel) -> list[discord.Message]:
@@ -111,26 +126,20 @@ def _shows(bot: "MienBot", message: discord.Message, reply: Record) -> bool:
     return bool(ours) and later and message.content.startswith(tuple(pieces(reply.text)))
 
 
-async def _recount(bot: "MienBot", message: discord.Message) -> None:
-    """Make the stored thumbs on a post match Discord's, asking who reacted only where anyone has."""
-    if not message.author.bot:
-        return
-    async with bot.in_order[message.channel.id]:
-        async with bot.database.reading() as connection:
-            if not await posts.reply(connection, message.id):
-                return
-            stored = await votes.thumbs(connection, message.id)
-        emojis = {thumb.emoji for thumb in stored} | {
-            str(each.emoji) for each in message.reactions if each.count > each.me
-        }
-        if not any(map(reactions.vote_value, emojis)):
-            return
+def _thumb_counts(message: discord.Message) -> Counter[str]:
+    counts = {str(each.emoji): each.count - each.me for each in message.reactions}
+    return +Counter({emoji: count for emoji, count in counts.items() if reactions.vote_value(emoji)})
+
+
+async def _recount(bot: "MienBot", post: discord.PartialMessage) -> None:
+    """Make the stored thumbs on a post match Discord's."""
+    async with bot.in_order[post.channel.id]:
         try:
-            fresh = await message.channel.fetch_message(message.id)  # The listing may be older than a live event.
+            fresh = await post.fetch()  # The listing may be older than a live event.
         except discord.NotFound:
             return
         thumbs = {thumb for reaction in fresh.reactions for thumb in await _thumbs(reaction)}
-        await reactions.update(bot, message.id, lambda _: thumbs, message.created_at.timestamp())
+        await reactions.update(bot, post.id, lambda _: thumbs, post.created_at.timestamp())
 
 
 async def _thumbs(reaction: discord.Reaction) -> list[Thumb]:

@@ -13,7 +13,7 @@ from db.sqlite import SqliteFile
 from tests.support.databases import on_both, rows
 from tests.support.loopback.server import until
 
-MOMENTS = ("at random", "as a reply is posted", "at random", "while starting", "at random")
+MOMENTS = ("at random", "as a reply is posted", "at random", "while starting", "once it has caught up")
 HEARD = "SELECT text FROM messages WHERE role = 'user'"
 VOTED = "SELECT posts.id, user_id, value FROM votes JOIN posts ON message_id = reply_id"
 
@@ -51,6 +51,8 @@ async def run_and_kill(h, people, moment):
     else:
         await until(lambda: "Online" in h.log, 120, every=0.02)
         people.start_seconds = time.monotonic() - started
+        if moment == "once it has caught up":  # A vote that it missed is found only among the last 100 posts.
+            await until(lambda: "Caught up" in h.log, 120, every=0.02)
         await asyncio.sleep(people.rng.uniform(0, 0.5))
     if moment == "as a reply is posted":  # Before the bot gets Discord's answer.
         h.discord.on_publish = lambda message: message.author.bot and h.process.kill()

@@ -1,7 +1,10 @@
 """Votes, "try again", and what is picked up after downtime."""
 
+from unittest.mock import AsyncMock
+
 import pytest
 
+from bot.discord import reactions
 from tests.support.databases import on_both
 from tests.support.loopback.server import until
 
@@ -95,6 +98,20 @@ async def test_votes_edits_and_deletions_made_during_downtime_are_picked_up(h):
     await h.start()
     assert await counts(h) == [(0, 0), (120, 1)]
     assert h.history() == [first.text, "two, edited", second.text]
+
+
+async def test_changed_counts_are_picked_up_first_and_a_swap_of_voters_too(h, monkeypatch):
+    swapped, unrated, changed = [await h.ask(text) for text in ("one", "two", "three")]
+    h.discord.react(h.ann, swapped, "👍")
+    await h.settle()
+    await h.stop()
+    h.discord.unreact(h.ann, swapped, "👍")
+    for reply, emoji in ((swapped, "👍"), (unrated, "🎉"), (changed, "👎")):
+        h.discord.react(h.bob, reply, emoji)
+    monkeypatch.setattr(reactions, "update", update := AsyncMock(wraps=reactions.update))
+    await h.start()
+    assert [call.args[1] for call in update.await_args_list] == [changed.id, swapped.id]
+    assert h.rows("SELECT user_id, value FROM votes ORDER BY reply_id") == [(h.bob.id, 1), (h.bob.id, -1)]
 
 
 async def test_history_that_cannot_be_read_is_not_taken_for_deleted(h):
