@@ -2,7 +2,9 @@
 
 import numpy as np
 import pytest
+from typer.testing import CliRunner
 
+from mien.cli import app
 from nlg_server.affect.lexicon import DEFAULT, NEUTRAL, load_lexicon, word_at, words
 from nlg_server.errors import SetupError
 from tests.support.corpora import RATINGS
@@ -53,3 +55,12 @@ def test_the_default_is_small_and_orders_plain_cases():
     for axis, more, less in [(0, "wonderful", "terrible"), (1, "furious", "lonely"), (2, "confident", "afraid")]:
         assert lexicon.vad(more)[axis] > lexicon.vad(less)[axis] + 2
     assert "the" not in lexicon
+
+
+@pytest.mark.parametrize("how", ["option", "variable"])
+def test_the_server_reads_the_lexicon_that_it_is_given(tmp_path, how):
+    path = str(tmp_path / "gone.csv")
+    options, variables = (["--lexicon", path], {}) if how == "option" else ([], {"MIEN_LEXICON": path})
+    environment = {"MIEN_HOME": str(tmp_path), **variables}
+    with pytest.raises(SetupError, match=r"Can't read the lexicon .*gone\.csv"):
+        CliRunner().invoke(app, ["serve", "--port=0", *options], env=environment, catch_exceptions=False)
