@@ -54,7 +54,7 @@ HURTING = frozenset(
 )
 _CONSOLING = frozenset(_emotions("caring sad devastated faithful"))
 
-DOUBT = 0.2  # The share of the classifier's belief that the news is bad, above which no reply cheers.
+DOUBT = 0.15  # The share of the classifier's belief that the news is bad, above which no reply cheers.
 FALL_OFF, TEMPERAMENT, MOOD, MOOD_TURNS = 0.35, 0.6, 0.15, 3
 PRIOR_VOTES = 2
 
