@@ -61,7 +61,7 @@ class _Checkpoint:
     """The state of a run. One left by other data or settings is not resumed."""
 
     def __init__(
-        self, path: Path, run: str, weights: dict[str, torch.Tensor], optimizer: torch.optim.Optimizer
+        self, path: Path, run: str, weights: dict[str, torch.nn.Parameter], optimizer: torch.optim.Optimizer
     ) -> None:
         self.path, self._run, self._weights, self._optimizer = path, run, weights, optimizer
         self._saved = time.monotonic()

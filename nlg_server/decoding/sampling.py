@@ -24,7 +24,10 @@ def sample(
     for remaining in reversed(range(max_tokens)):
         scores = plausible(step.guided)[rows] / TEMPERATURE
         columns = (scores + rng.gumbel(size=scores.shape)).argmax(1).tolist()  # The same as drawing from the softmax.
-        grown = [each.extended(step, *at, model.end) for each, *at in zip(growing, rows, columns, strict=True)]
+        grown = [
+            each.extended(step, row, column, model.end)
+            for each, row, column in zip(growing, rows, columns, strict=True)
+        ]
         grown = [each._replace(finished=each.finished or is_whole(each.tokens)) for each in grown]
         done += [each for each in grown if each.finished or not remaining]
         if len(done) == count or len(done) == count - 1 >= ENOUGH:

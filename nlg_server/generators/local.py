@@ -45,10 +45,12 @@ class LocalGenerator:
         # A row may start in the middle of a page, and holds one more while it forks.
         shared, own = ceil(len(prompts[0]) / PAGE), len(prompts) * (ceil(brief.max_tokens / PAGE) + 2)
         count = min(count, (self.batcher.pages - shared) // own)
-        decoders = {**DECODERS, "sample": partial(sample, is_whole=lambda row: is_whole(self.chat.decode(row), brief))}
+        decoder = DECODERS[brief.decoder]
+        if decoder is sample:
+            decoder = partial(sample, is_whole=lambda tokens: is_whole(self.chat.decode(tokens), brief))
         with self.batcher.session(shared + count * own, brief.repeatable, brief.check_wanted) as session:
             stepper = _Stepper(session, prompts, brief.intensity, self.chat.end, self.chat.decode, self.lexicon)
-            found = decoders[brief.decoder](stepper, count, brief.max_tokens, rng)
+            found = decoder(stepper, count, brief.max_tokens, rng)
         return [Candidate(self.chat.decode(each.tokens), each.finished, each.likely / each.length) for each in found]
 
 

@@ -34,7 +34,7 @@ class Subject:
 
     @property
     def ways(self) -> dict[str, Callable[[ReplyRequest], str]]:
-        both = {"raw": self.raw, "whole": self.whole}
+        both: dict[str, Callable[[ReplyRequest], str]] = {"raw": self.raw, "whole": self.whole}
         return {self.only: both[self.only]} if self.only else both
 
     def whole(self, request: ReplyRequest) -> str:
