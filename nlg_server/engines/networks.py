@@ -63,7 +63,8 @@ class DecoderNetwork(torch.nn.Module):
         ids, positions, wanted, leaders, asked = tokens
         hidden = self.body.embed_tokens(ids[:, None])  # To the layers, each token is a sequence of its own.
         rotation = self.body.rotary_emb(hidden, positions[:, None])
-        past = _Past(cache, read, torch.where(visible, 0.0, -torch.inf).to(hidden.dtype)[None, None])
+        mask = torch.zeros_like(visible, dtype=hidden.dtype).masked_fill(~visible, -torch.inf)
+        past = _Past(cache, read, mask[None, None])
         for layer in self.body.layers:
             hidden = layer(hidden, position_embeddings=rotation, past=past)
         logits = self.head(self.body.norm(hidden.index_select(0, wanted))).squeeze(1).float()

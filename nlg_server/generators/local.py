@@ -45,6 +45,8 @@ class LocalGenerator:
         # A row may start in the middle of a page, and holds one more while it forks.
         shared, own = ceil(len(prompts[0]) / PAGE), len(prompts) * (ceil(brief.max_tokens / PAGE) + 2)
         count = min(count, (self.batcher.pages - shared) // own)
+        if count < 1:  # A text to reword, of several tokens a character, can fill the smallest cache by itself.
+            return []
         decoder = DECODERS[brief.decoder]
         if decoder is sample:
             decoder = partial(sample, is_whole=lambda tokens: is_whole(self.chat.decode(tokens), brief))

@@ -1,8 +1,10 @@
 """Measures of generated replies."""
 
 import re
-from collections.abc import Iterable, Iterator
-from itertools import cycle
+from collections.abc import Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor
+from itertools import cycle, groupby
+from typing import TypeVar
 
 from rich.console import Console
 from rich.progress import track
@@ -18,6 +20,8 @@ from training.evaluation.subject import Subject
 from training.generator_data import from_personachat, labelled
 from training.records import Message
 
+T = TypeVar("T")
+AT_ONCE = 9
 PER_EMOTION = 3
 PAPER_SAMPLES = 64
 LATE_TURN = 30
@@ -83,7 +87,7 @@ def chat(subject: Subject) -> Iterator[Figure]:
 def news(subject: Subject) -> Iterator[Figure]:
     """Bad news, told to the evaluation personas."""
     requests = _to_anyone([each.text for each in held_out("news", News) if not each.good and is_unseen(each.text)])
-    replies = [subject.reply(each) for each in _tracked(requests, "whole")]
+    replies = _each(subject.reply, requests)
     yield rate("Bad news answered with a cheerful target", (each.emotion in CHEERFUL for each in replies))
 
 
@@ -95,18 +99,23 @@ def rewording(subject: Subject) -> Iterator[Figure]:
         ReplyRequest(persona=who, rephrase=template.text, keep=template.keep)
         for template, who in zip(templates, personas, strict=False)
     ]
-    results = list(zip(templates, map(subject.whole, _tracked(requests, "whole")), strict=True))
+    results = list(zip(templates, _each(subject.whole, requests), strict=True))
     yield rate("A slot value lost", (any(value not in text for value in each.keep) for each, text in results))
     yield rate("Reworded at all", (words(text) != words(each.text) for each, text in results))
     yield rate("Reworded by over a fifth of its words", (not repeats(text, [each.text]) for each, text in results))
 
 
 def _answers(subject: Subject, way: str, requests: list[ReplyRequest]) -> list[str]:
-    return [subject.ways[way](each) for each in _tracked(requests, way)]
+    return _each(subject.ways[way], requests)
 
 
-def _tracked(requests: list[ReplyRequest], way: str) -> Iterable[ReplyRequest]:
-    return track(requests, way, console=Console(stderr=True), transient=True)
+def _each(answer: Callable[[ReplyRequest], T], requests: list[ReplyRequest]) -> list[T]:
+    """Answer several personas at once, as a busy server does. One's requests go in turn, and reuse its prompt."""
+    groups = [list(group) for _, group in groupby(requests, lambda each: each.persona)]
+    with ThreadPoolExecutor(AT_ONCE) as pool:
+        answered = pool.map(lambda group: list(map(answer, group)), groups)
+        shown = track(answered, "Replying", len(groups), console=Console(stderr=True), transient=True)
+        return [each for group in shown for each in group]
 
 
 def _to_anyone(messages: list[str]) -> list[ReplyRequest]:

@@ -1,7 +1,6 @@
 """What is being measured."""
 
 import json
-import zlib
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
@@ -41,7 +40,7 @@ class Subject:
         return self.reply(request).text
 
     def reply(self, request: ReplyRequest) -> Reply:
-        reply = self.replier.reply(request.model_copy(update={"seed": _seed(request)}))
+        reply = self.replier.reply(request)
         self._noted("whole", request, reply.text, reply.kind)
         return reply
 
@@ -51,7 +50,7 @@ class Subject:
         assert isinstance(persona, Persona)
         emotion = Emotion.NEUTRAL if request.emotion == "auto" else request.emotion
         brief = Brief(persona, list(persona.facts), [], request.history, emotion, DEFAULT_INTENSITY)
-        (candidate,) = self.replier.generator.candidates(brief, 1, np.random.default_rng(_seed(request)))
+        (candidate,) = self.replier.generator.candidates(brief, 1, np.random.default_rng())
         return self._noted("raw", request, candidate.text, "generated")
 
     def _noted(self, way: str, request: ReplyRequest, text: str, kind: str) -> str:
@@ -61,7 +60,3 @@ class Subject:
                 row = request.model_dump(mode="json", include={"persona", "emotion"})
                 print(json.dumps({**row, "way": way, "asked": asked, "reply": text, "kind": kind}), file=file)
         return text
-
-
-def _seed(request: ReplyRequest) -> int:
-    return zlib.crc32(request.model_dump_json().encode())
