@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: chat test test-long lint bench setup
+.PHONY: papers chat test test-long lint bench setup
 
 chat: setup
 	@$(BIN)/mien chat
@@ -20,6 +20,11 @@ test-long: setup
 
 bench: setup
 	for name in $(basename $(notdir $(wildcard benchmarks/bench_*.py))); do $(BIN)/python -m benchmarks.$$name || exit; done
+
+# The seq2seq tables and plots of docs/papers.md. It goes on where it was stopped.
+papers: setup
+	$(BIN)/mien train papers --epochs 3
+	$(BIN)/mien eval --suite firdaus --suite asghar --write docs/papers.md
 
 setup: .venv/installed
 

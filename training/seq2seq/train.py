@@ -1,7 +1,6 @@
 """Training a seq2seq model."""
 
 import random
-import time
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import asdict, dataclass
 from functools import partial
@@ -47,14 +46,9 @@ def train_seq2seq(data: dict[str, list[Conversation]], recipe: Recipe, files: Fi
     batches = list(_batches(conversations, model.vocabulary, recipe))
     description.settings |= {"steps": len(batches), "replies": sum(map(len, conversations))}
     description.data = {name: digest(source) for name, source in data.items()}
-    started = time.process_time()
-
-    def save() -> None:
-        description.settings["cpu_seconds"] = round(time.process_time() - started)
-        model.save(folder)
-
     optimizer = torch.optim.Adam(network.parameters(), recipe.learning_rate, amsgrad=True, fused=True)
     run, loss_of = description.model_dump_json() + model.digest(), _loss(model, recipe, files)
+    save = partial(model.save, folder)
     optimise(
         network, batches, loss_of, optimizer, folder=folder, run=run, seed=recipe.seed, save=save, max_norm=MAX_NORM
     )

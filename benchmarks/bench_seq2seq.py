@@ -1,0 +1,33 @@
+"""The shipped seq2seq model: its candidates alone, and a whole reply with the guards and the reranker."""
+
+import statistics
+import time
+
+import psutil
+
+from nlg_server.loading import load_replier
+from nlg_server.schema import ReplyRequest, Turn
+from training.evaluation.held_out import held_out
+from training.records import Message
+
+MESSAGES = 20
+
+
+def main() -> None:
+    replier, messages = load_replier("seq2seq", "cpu"), held_out("chat", Message)[:MESSAGES]
+    earlier = [Turn(role=role, text="word " * 100) for role in ("user", "bot")] * 40
+    for decoder, history in (("sample", []), ("sample", earlier), ("beam", []), ("affective-beam", [])):
+        whole, generating = [], []
+        for seed, message in enumerate(messages):
+            turns = [*history, Turn(role="user", text=message.text)]
+            started = time.perf_counter()
+            reply = replier.reply(ReplyRequest(persona="Nell", history=turns, decoder=decoder, seed=seed))
+            whole.append(1000 * (time.perf_counter() - started))
+            generating.append(reply.timings_ms.get("generate", 0))
+        medians = f"{statistics.median(whole):.0f} ms, {statistics.median(generating):.0f} of them generating"
+        print(f"{decoder}, after {len(history)} turns: {medians}")
+    print(f"{psutil.Process().memory_info().rss / 2**30:.1f} GiB in memory")
+
+
+if __name__ == "__main__":
+    main()
