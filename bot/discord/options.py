@@ -14,7 +14,7 @@ class BotOptions:
     keep_days: int = 90
     privacy_url: str | None = None
     burst_wait: float = 1.0
-    parallel: int = 2
+    parallel: int = 4
     shards: int = 1
     shard: int = 0
     backups: bool = True

@@ -18,7 +18,7 @@ def bot(
     burst_wait: Annotated[
         float, option("burst-wait", "Seconds of quiet that end a burst of messages.", min=0, max=10)
     ] = 1.0,
-    parallel: Annotated[int, option("parallel", "Replies to ask the server for at once.", min=1)] = 2,
+    parallel: Annotated[int, option("parallel", "Replies to ask the server for at once.", min=1)] = 4,
     shards: Annotated[int, option("shards", "How many processes share the servers. Each has a --shard.", min=1)] = 1,
     shard: Annotated[int | None, option("shard", "Which of those this is, counted from 0.", min=0)] = None,
     no_backups: Annotated[bool, option("no-backups", "Take no daily backups, since you take your own.")] = False,
