@@ -4,10 +4,10 @@ import gc
 
 import psutil
 import pytest
-from tests.support.loopback.traffic import busy_servers
 
 from bot.discord import reposts
 from tests.support.loopback.harness import harness
+from tests.support.loopback.traffic import busy_servers
 
 CHANNELS = 200
 LIBRARIES = ("bot.", "db.", "discord.", "sqlalchemy.", "aiosqlite.", "_asyncio", "nlg_server.schema", "personas.")
