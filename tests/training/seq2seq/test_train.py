@@ -190,11 +190,11 @@ def test_two_commands_remake_every_table_of_the_page(tmp_path, monkeypatch):
     shutil.rmtree(out / "attn")
     assert mien("train", "papers", "--data", data, "--out", out, "--epochs", 2).output.count("step 2/2") == 1
 
-    ours = "table-[345]|labels|stricter|cures|affective-[a-z]+"
+    ours = "table-[345]|labels|stricter|cures|guided|affective-[a-z]+"
     page.write_text(
         re.sub(rf"(?s)(<!-- (?:{ours}) -->\n).*?(?=<!-- end)", r"\1EMPTY\n", PAGE.read_text("utf-8")), "utf-8"
     )
-    assert page.read_text("utf-8").count("EMPTY") == 8
+    assert page.read_text("utf-8").count("EMPTY") == 9
     mien("eval", "--suite", "firdaus", "--suite", "asghar", "--papers", out, "--data", data, "--write", page)
     assert not re.search(r"EMPTY|\bnan\b", page.read_text("utf-8"))
     assert len([*tmp_path.glob("images/*.svg")]) == 2

@@ -60,14 +60,16 @@ class Bench:
         decoder: str,
         count: int,
         ruled_out: Callable[[Sentence], list[int]] = faults,
+        intensity: float = 0,
     ) -> list[list[Words]]:
         """Give each example's hypotheses, best first."""
         model, rng, found = self.model(name), np.random.default_rng(0), []
         for prompt, _ in encoded(examples, model.vocabulary):
-            stepper = Seq2SeqStepper(model, prompt, self.lexicon, ruled_out=ruled_out)
+            stepper = Seq2SeqStepper(model, prompt, self.lexicon, intensity, ruled_out)
             hypotheses = DECODERS[decoder](stepper, count, MAX_WORDS, rng)
             found.append([tuple(stepper.spell(each.tokens).split()) for each in hypotheses])
-        self._note({"model": name, "decoder": decoder, "cured": ruled_out is faults}, examples, found)
+        way = {"model": name, "decoder": decoder, "cured": ruled_out is faults, "intensity": intensity}
+        self._note(way, examples, found)
         return found
 
     def _note(self, way: dict[str, object], examples: Sequence[Example], found: list[list[Words]]) -> None:

@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from statistics import fmean
 
 from nlg_server.seq2seq.words import split
-from personas.emotion import FEELINGS
+from personas.emotion import FEELINGS, Emotion
 from training.corpora import Corpora
 from training.seq2seq.examples import Conversation
 from training.seq2seq.tables.bench import Row
@@ -29,7 +29,7 @@ def statistics(corpora: Corpora, splits: Mapping[str, Sequence[Conversation]]) -
 def distribution(conversations: Sequence[Conversation]) -> str:
     """Give each label's share, in a sentence."""
     labels = [each.label for conversation in conversations for each in conversation]
-    counts = Counter(dict.fromkeys(FEELINGS, 0))
+    counts = Counter[Emotion](dict.fromkeys(FEELINGS, 0))
     counts.update(label.emotion for label in labels)
     shares = ", ".join(f"{emotion} {100 * count / len(labels):.1f}" for emotion, count in counts.most_common())
     neutral = fmean(label.neutral for label in labels)

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from statistics import fmean
 from typing import NamedTuple
 
+from nlg_server.decoding.guidance import DEFAULT_INTENSITY
 from nlg_server.decoding.rerank import SAME_SUBJECT
 from nlg_server.seq2seq.words import SPECIAL, UNKNOWN
 from personas.emotion import FEELINGS
@@ -85,8 +86,20 @@ class TableFour:
             for way, replies in {"The paper's": raw, "Mien's": self._replies[SHIPPED]}.items()
         ]
 
-    def _best(self, name: str, examples: Sequence[Example]) -> list[Words]:
-        return [best for best, *_ in self._bench.decode(name, examples, "beam", BEAM)]
+    def guided(self) -> list[Row]:
+        """Decode the shipped model as the server does for a pinned emotion, but with no reranking."""
+        replies = self._best(SHIPPED, self._asked, DEFAULT_INTENSITY)
+        return [
+            {
+                "System": f"`{SHIPPED}`, intensity {DEFAULT_INTENSITY}",
+                "Emotion accuracy": f"{self._accuracy(replies):.2f}",
+                "Emotion accuracy, all 32 alike": f"{self._balanced(SHIPPED, DEFAULT_INTENSITY):.2f}",
+                "BLEU-4": f"{bleu(replies, [each.reply for each in self._asked]):.3f}",
+            }
+        ]
+
+    def _best(self, name: str, examples: Sequence[Example], intensity: float = 0) -> list[Words]:
+        return [best for best, *_ in self._bench.decode(name, examples, "beam", BEAM, intensity=intensity)]
 
     def _perplexities(self, name: str) -> tuple[float, float]:
         """Give it with `<unk>` as a word, and with its probability shared among the training words it stands for."""
@@ -99,20 +112,24 @@ class TableFour:
 
     def _scores(self, name: str) -> Scores:
         replies, references = self._replies[name], [each.reply for each in self._asked]
-        labels = self._bench.labeller([*map(text, replies)])
         return Scores(
             self._losses[name][0],
             bleu(replies, references),
             fmean(map(rouge_l, replies, references)),
-            fmean(got.emotion is each.label.emotion for got, each in zip(labels, self._asked, strict=True)),
+            self._accuracy(replies),
             distinct(replies, 1),
             distinct(replies, 2),
         )
 
-    def _balanced(self, name: str) -> float:
+    def _accuracy(self, replies: Sequence[Words]) -> float:
+        labels = self._bench.labeller([*map(text, replies)])
+        return fmean(got.emotion is each.label.emotion for got, each in zip(labels, self._asked, strict=True))
+
+    def _balanced(self, name: str, intensity: float = 0) -> float:
         asked = [each._replace(label=Label(e)) for each, e in zip(self._asked, FEELINGS * PER_EMOTION, strict=False)]
         # A model with no emotion input would say again what it has said.
-        replies = self._best(name, asked) if self._bench.model(name).network.shape.emotion else self._replies[name]
+        listens = self._bench.model(name).network.shape.emotion
+        replies = self._best(name, asked, intensity) if listens else self._replies[name]
         judged = self._bench.judge([*map(text, replies[: len(asked)])])
         return fmean(got is each.label.emotion for got, each in zip(judged, asked, strict=True))
 

@@ -25,6 +25,7 @@ def firdaus(bench: Bench, page: Path | None) -> Tables:
         plot(four.scores, page.parent / "images")
     yield "stricter", markdown(four.stricter())
     yield "cures", markdown(four.cures())
+    yield "guided", markdown(four.guided())
     yield "table-5", markdown(table_five())
 
 
