@@ -1,9 +1,9 @@
 """The default generator: a pretrained chat model with our adapter, on this machine."""
 
 from collections.abc import Callable, Sequence
+from dataclasses import dataclass
 from functools import partial
 from math import ceil
-from typing import NamedTuple
 
 import numpy as np
 
@@ -66,7 +66,8 @@ def prompts_for(chat: ChatML, brief: Brief) -> list[list[int]]:
     return [[*prompt, *chat.reply_head(emotion)] for emotion in emotions]
 
 
-class _Stepper(NamedTuple):
+@dataclass
+class _Stepper:
     """A row's state is its place after each prompt."""
 
     session: Session
