@@ -8,7 +8,7 @@ from nlg_server.decoding.guidance import plausible
 from nlg_server.decoding.steps import Hypothesis, Stepper
 
 TEMPERATURE = 0.7
-ENOUGH = 3  # With this many finished, the last one is not worth the steps that it would take alone.
+ENOUGH = 3  # With this many finished, a hurried call gives the last one up, and saves the steps it takes alone.
 
 
 def sample(
@@ -17,6 +17,7 @@ def sample(
     max_tokens: int,
     rng: np.random.Generator,
     is_whole: Callable[[Sequence[int]], bool] = lambda _: False,
+    hurried: bool = False,
 ) -> list[Hypothesis]:
     """Draw each token among the plausible ones. A hypothesis also ends where `is_whole` says so."""
     done: list[Hypothesis] = []
@@ -30,7 +31,7 @@ def sample(
         ]
         grown = [each._replace(finished=each.finished or is_whole(each.tokens)) for each in grown]
         done += [each for each in grown if each.finished or not remaining]
-        if len(done) == count or len(done) == count - 1 >= ENOUGH:
+        if len(done) == count or (hurried and len(done) == count - 1 >= ENOUGH):
             break
         states = [step.states[row] for row, each in zip(rows, grown, strict=True) if not each.finished]
         growing = [each for each in grown if not each.finished]

@@ -35,7 +35,7 @@ def tidy(candidate: Candidate, brief: Brief) -> str:
 
 def is_whole(text: str, brief: Brief) -> bool:
     """Tell whether a text has just reached the stop after which `tidy` would cut it."""
-    if brief.persona.length != "short" or brief.rephrase or not re.search(r"[^\W\d]{2}[.!?]$", text):
+    if brief.persona.length != "short" or not re.search(r"[^\W\d]{2}[.!?]$", text):
         return False
     closed = not (text.count('"') % 2 or text.count("*") % 2)
     parts = sentences(text)

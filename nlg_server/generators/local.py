@@ -48,8 +48,8 @@ class LocalGenerator:
         if count < 1:  # A text to reword, of several tokens a character, can fill the smallest cache by itself.
             return []
         decoder = DECODERS[brief.decoder]
-        if decoder is sample:
-            decoder = partial(sample, is_whole=lambda tokens: is_whole(self.chat.decode(tokens), brief))
+        if decoder is sample and not brief.rephrase:  # Few rewordings pass the checks, so each is waited for.
+            decoder = partial(sample, is_whole=lambda tokens: is_whole(self.chat.decode(tokens), brief), hurried=True)
         with self.batcher.session(shared + count * own, brief.repeatable, brief.check_wanted) as session:
             stepper = _Stepper(session, prompts, brief.intensity, self.chat.end, self.chat.decode, self.lexicon)
             found = decoder(stepper, count, brief.max_tokens, rng)

@@ -42,7 +42,7 @@ class Table:
 def test_hypotheses_carry_their_own_likelihood_and_finished_rows_are_dropped(decoder):
     model = Table(1)
     found = decoder(model, 6, 5, np.random.default_rng(0))
-    assert len(found) >= 5
+    assert len(found) == 6
     for each in found:
         assert each.likely == pytest.approx(model.score(each.tokens + (0,) * each.finished))
     assert model.widths[-1] < 6
@@ -53,7 +53,7 @@ def test_sampling_stops_at_a_whole_reply_and_never_steps_for_one_straggler():
     assert [each.finished and len(each.tokens) <= 2 for each in found] == [True] * 3
     for seed in range(10):
         model = Table(seed)
-        assert len(sample(model, 4, 50, np.random.default_rng(0))) >= 3
+        assert len(sample(model, 4, 50, np.random.default_rng(0), hurried=True)) >= 3
         assert 1 not in model.widths
 
 

@@ -6,7 +6,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from nlg_server.decoding.tidy import repeats, tidy
+from nlg_server.decoding.tidy import is_whole, repeats, tidy
 from nlg_server.generators.budget import HISTORY_TOKENS, recent_turns
 from nlg_server.generators.chatml import ChatML
 from nlg_server.generators.interface import Brief, Candidate
@@ -20,6 +20,16 @@ ANN = Turn(role="user", text="hi", name="Ann")
 
 def brief(length="short", rephrase=None):
     return Brief(Persona(name="Sam", length=length), [], [], [ANN], Emotion.NEUTRAL, rephrase=rephrase)
+
+
+@pytest.mark.parametrize(
+    ("end", "whole"), [("at home.", True), ("at", False), ("with Mrs.", False), ("for 3.", False), ('"at home.', False)]
+)
+def test_decoding_stops_only_where_a_short_reply_would_be_cut(end, whole):
+    text = f"I saw it. {'We sang and ' * 6}ate {end}"
+    assert is_whole(text, brief()) is whole
+    assert not is_whole(text, brief("long"))
+    assert not whole or tidy(Candidate(f"{text} Then more.", True), brief()) == text
 
 
 def test_chat_markup_in_a_text_or_a_name_stays_text(llama):

@@ -18,7 +18,7 @@ from nlg_server.weights.source import ADAPTER, Source
 from personas.emotion import Emotion
 from tests.support.corpora import small_corpora
 from training import classifier, generator, loop, lora
-from training.classifier_data import sources
+from training.classifier_data import finishing_sources, sources
 from training.corpora import Corpora
 from training.generator_data import mix
 from training.records import Dialogue
@@ -81,12 +81,19 @@ def test_a_killed_run_resumes_to_the_same_weights(llama, tmp_path, monkeypatch):
     assert json.loads((tmp_path / "cut" / "mien.json").read_text())["base"]["name"] == llama.name
 
 
+def test_the_classifiers_second_stage_adds_the_news_and_keeps_every_source(tmp_path):
+    corpora = Corpora(small_corpora(tmp_path))
+    assert {*finishing_sources(corpora)} == {*sources(corpora), "written news"}
+
+
 @pytest.mark.parametrize("device", DEVICES)
 def test_a_trained_classifier_reads_emotions_and_labels_the_public_dialogues(bert, tmp_path, monkeypatch, device):
     corpora = Corpora(small_corpora(tmp_path))
     public = {name: (examples, 1) for name, (examples, _) in sources(corpora).items() if "written" not in name}
     monkeypatch.setattr(classifier, "sources", lambda _: public)
+    monkeypatch.setattr(classifier, "finishing_sources", lambda _: public)
     classifier.train_classifier(corpora, bert, tmp_path / "out", device, lora.Recipe(8, 16, 1e-2, epochs=150))
+    assert not (tmp_path / "out" / classifier.FIRST_STAGE).exists()
     read = Classifier(TorchEngine(device), Source.trained(tmp_path / "out", "classify"))
     kite, gate, bus, robot = read(
         ["My kite tore, again.", "I fixed the gate.", "It is a bus.", "wait, might you be software?"]
