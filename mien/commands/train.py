@@ -6,11 +6,10 @@ from typing import TYPE_CHECKING, Annotated, Any, Literal
 import typer
 
 from mien.commands import train_seq2seq
-from mien.commands.training_options import BASELINES, Data, Dialogues, Epochs, Out, Seed, corpora_in
+from mien.commands.training_options import BASELINES, Data, Dialogues, Epochs, Out, Seed, corpora_in, labeller_on
 from mien.options import Device, LexiconFile, option
 
 if TYPE_CHECKING:
-    from nlg_server.emotion.classifier import Classifier
     from nlg_server.weights.source import Base
 
 # A LoRA run of the 1.7B model on the longest dialogues.
@@ -68,7 +67,7 @@ def generator(
     affect = Affect(loss, load_lexicon(lexicon)) if loss else None
     own = {str(path): read_records(path, Dialogue) for path in dialogues or ()}
     chosen = _base(base, "generate") or SMOLLM
-    sources = own or mix(corpora_in(data), _classifier(device), seed)
+    sources = own or mix(corpora_in(data), labeller_on(device).classifier, seed)
     recipe = _adjusted(RECIPE, epochs, seed)
     train_generator(sources, chosen, out, choose_device(device, TRAINING_BYTES), recipe, affect)
     typer.echo(f"Done. Use it with --model {out.absolute()}")
@@ -105,7 +104,7 @@ def lexicon(
     """Rate words' valence, arousal and dominance with the classifier."""
     from training.affect_lexicon import make_lexicon
 
-    make_lexicon(corpora_in(data), _classifier(device), out)
+    make_lexicon(corpora_in(data), labeller_on(device).classifier, out)
     typer.echo(f"Done. Use it with --lexicon {out.absolute()}")
 
 
@@ -113,15 +112,6 @@ def _base(name: str | None, task: str) -> "Base | None":
     from training.bases import choose_base
 
     return choose_base(name, task) if name else None
-
-
-def _classifier(device: str) -> "Classifier":
-    from mien.settings import load_settings
-    from nlg_server.emotion.classifier import Classifier
-    from nlg_server.engines.device import open_engine
-    from nlg_server.weights.source import Source
-
-    return Classifier(open_engine(device), Source.trained(load_settings().classifier, "classify"))
 
 
 def _adjusted(recipe: Any, epochs: int | None, seed: int) -> Any:

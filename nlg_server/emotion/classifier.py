@@ -31,11 +31,15 @@ class Verdict:
         return {emotion: score * (1 - self.neutral) for emotion, score in self.scores.items()}
 
     @property
+    def likeliest(self) -> Emotion:
+        """The likeliest of the 32 emotions, even for a neutral text."""
+        return max(self.scores, key=self.scores.__getitem__)
+
+    @property
     def reading(self) -> ScoredReading:
         if self.neutral >= NEUTRAL_GATE:
             return ScoredReading(label=Emotion.NEUTRAL, confidence=self.neutral, scores=self.scores)
-        label = max(self.scores, key=self.scores.__getitem__)
-        return ScoredReading(label=label, confidence=self.scores[label], scores=self.scores)
+        return ScoredReading(label=self.likeliest, confidence=self.scores[self.likeliest], scores=self.scores)
 
 
 BLANK = Verdict(dict.fromkeys(FEELINGS, 1 / len(FEELINGS)), neutral=1, crisis=0, disclosure=0)

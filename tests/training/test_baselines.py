@@ -8,7 +8,6 @@ from safetensors.numpy import load_file
 from typer.testing import CliRunner
 
 from mien.cli import app
-from mien.commands import train
 from nlg_server.affect.lexicon import load_lexicon
 from nlg_server.emotion.classifier import Classifier, Verdict
 from nlg_server.engines.cuda import TorchEngine
@@ -79,7 +78,7 @@ def test_a_word_is_rated_by_the_classifier_and_by_its_situations(data):
 
 @pytest.mark.filterwarnings("ignore:invalid value")  # A resample of three words may be one word three times.
 def test_a_lexicon_is_made_and_compared_with_the_ratings(mien, data, tmp_path, monkeypatch):
-    monkeypatch.setattr(train, "_classifier", lambda _: half_joyful_half_lonely)
+    monkeypatch.setattr("training.seq2seq.labelling.Classifier", lambda *_: half_joyful_half_lonely)
     assert mien("train", "lexicon", "--out", tmp_path / "made.csv").exit_code == 0
     assert load_lexicon(tmp_path / "made.csv").vad("kites")[0] == pytest.approx(4.92)
     (tmp_path / "mine.csv").write_text(

@@ -4,15 +4,12 @@ import json
 from collections.abc import Iterator
 from pathlib import Path
 
-import numpy as np
-from sklearn.metrics import f1_score
-
 from nlg_server.weights.source import DESCRIPTION
 from personas.emotion import FEELINGS
 from training.baselines import NAMES, pretrained, small
 from training.corpora import Corpora
 from training.errors import DataError
-from training.evaluation.figures import Figure, bootstrapped
+from training.evaluation.figures import Figure, weighted_f1
 
 
 def table_two(folder: Path, corpora: Corpora, device: str) -> Iterator[Figure]:
@@ -26,8 +23,5 @@ def table_two(folder: Path, corpora: Corpora, device: str) -> Iterator[Figure]:
         model = folder / name
         logits = pretrained.logits(model, texts, device) if name in pretrained.BASES else small.logits(model, texts)
         epochs = json.loads((model / DESCRIPTION).read_bytes())["settings"]["epochs"]
-        yield bootstrapped(
-            f"Weighted F1, {NAMES[name]}, {epochs} epoch{'s' * (epochs > 1)}",
-            np.column_stack([truth, logits.argmax(1)]),
-            lambda rows: 100 * f1_score(rows[:, 0], rows[:, 1], average="weighted"),
-        )
+        measure = f"Weighted F1, {NAMES[name]}, {epochs} epoch{'s' * (epochs > 1)}"
+        yield weighted_f1(measure, truth, logits.argmax(1).tolist())

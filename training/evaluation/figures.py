@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterable, Sequence
 from typing import NamedTuple
 
 import numpy as np
+from sklearn.metrics import f1_score
 
 from nlg_server.decoding.tidy import words
 
@@ -36,6 +37,12 @@ def bootstrapped(measure: str, rows: np.ndarray, statistic: Callable[[np.ndarray
     draws = np.random.default_rng(0).integers(len(rows), size=(RESAMPLES, len(rows)))
     low, high = np.percentile([statistic(rows[draw]) for draw in draws], [2.5, 97.5])
     return Figure(measure, statistic(rows), len(rows), (low, high))
+
+
+def weighted_f1(measure: str, truth: Sequence[object], guesses: Sequence[object]) -> Figure:
+    """Give the weighted F1, in per cent."""
+    pairs = np.array(list(zip(truth, guesses, strict=True)))
+    return bootstrapped(measure, pairs, lambda rows: 100 * f1_score(rows[:, 0], rows[:, 1], average="weighted"))
 
 
 def distinct_bigrams(measure: str, texts: Sequence[str]) -> Figure:

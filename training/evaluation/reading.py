@@ -4,14 +4,11 @@ import random
 from collections.abc import Iterator, Sequence
 from itertools import cycle
 
-import numpy as np
-from sklearn.metrics import f1_score
-
 from nlg_server.emotion.policy import CHEERFUL, choose_target
 from nlg_server.generators.interface import Brief, Candidate
 from personas.emotion import Emotion
 from personas.persona import Persona
-from training.evaluation.figures import Figure, bootstrapped, rate
+from training.evaluation.figures import Figure, rate, weighted_f1
 from training.evaluation.held_out import News, held_out, is_unseen
 from training.evaluation.subject import Subject
 from training.records import Message
@@ -25,16 +22,10 @@ def classifier(subject: Subject) -> Iterator[Figure]:
     """The 32 emotions, the neutral gate, and the policy on top of them."""
     read = subject.replier.read
     test = subject.corpora.empathetic("test")
-    readings = read([each.situation for each in test])
-    pairs = [
-        (each.emotion, max(got.scores, key=got.scores.__getitem__)) for each, got in zip(test, readings, strict=True)
-    ]
-    yield bootstrapped(
-        "Weighted F1, EmpatheticDialogues' test situations",
-        np.array(pairs),
-        lambda rows: 100 * f1_score(rows[:, 0], rows[:, 1], average="weighted"),
-    )
-    yield rate("Those situations taken for neutral", (each.label is Emotion.NEUTRAL for each in readings))
+    verdicts = subject.replier.classifier([each.situation for each in test])
+    truth, guesses = [each.emotion for each in test], [verdict.likeliest for verdict in verdicts]
+    yield weighted_f1("Weighted F1, EmpatheticDialogues' test situations", truth, guesses)
+    yield rate("Those situations taken for neutral", (each.reading.label is Emotion.NEUTRAL for each in verdicts))
     neutral, _ = subject.corpora.goemotions("test")
     yield rate("GoEmotions' neutral test comments read as neutral", (e.label is Emotion.NEUTRAL for e in read(neutral)))
     news = held_out("news", News)

@@ -41,7 +41,7 @@ def emotion(subject: Subject) -> Iterator[Figure]:
     judged = subject.judge([each.situation for each in people])
     yield rate("The judge, on what people wrote", (a.emotion is b for a, b in zip(people, judged, strict=True)))
     for way in subject.ways:
-        texts = _answers(subject, way, requests)
+        texts = _each(subject.ways[way], requests)
         yield rate(f"Emotion accuracy, {way}", (a is b for a, b in zip(subject.judge(texts), targets, strict=True)))
         yield rate(f"Label named, {way}", (label in words(text) for label, text in zip(targets, texts, strict=True)))
         yield distinct_bigrams(f"Distinct-2, {way}", texts)
@@ -56,7 +56,7 @@ def paper(subject: Subject) -> Iterator[Figure]:
         target = _likeliest(subject, [reference.text])[0]
         requests.append(ReplyRequest(persona=dialogue.persona, history=list(history[-3:]), emotion=target))
     for way in subject.ways:
-        got = _likeliest(subject, _answers(subject, way, requests))
+        got = _likeliest(subject, _each(subject.ways[way], requests))
         yield rate(f"Emotion accuracy, {way}", (a is b.emotion for a, b in zip(got, requests, strict=True)))
 
 
@@ -68,7 +68,7 @@ def persona(subject: Subject) -> Iterator[Figure]:
             continue
         history = _small_talk(subject, turn - 1)
         requests = [ReplyRequest(persona=who, history=[*history, _user(question.text)]) for who, question in asked]
-        texts = _answers(subject, way, requests)
+        texts = _each(subject.ways[way], requests)
         where = f"{way}, turn {turn}"
         answered = list(zip(asked, texts, strict=True))
         yield rate(f"Answered with the fact, {where}", (_holds(text, question) for (_, question), text in answered))
@@ -81,7 +81,7 @@ def chat(subject: Subject) -> Iterator[Figure]:
     """Everyday messages. These are the replies to read beside a baseline's."""
     requests = _to_anyone([each.text for each in held_out("chat", Message)[OPEN_PROMPTS::3][:CHAT_SAMPLES]])
     for way in subject.ways:
-        yield distinct_bigrams(f"Distinct-2, {way}", _answers(subject, way, requests))
+        yield distinct_bigrams(f"Distinct-2, {way}", _each(subject.ways[way], requests))
 
 
 def news(subject: Subject) -> Iterator[Figure]:
@@ -103,10 +103,6 @@ def rewording(subject: Subject) -> Iterator[Figure]:
     yield rate("A slot value lost", (any(value not in text for value in each.keep) for each, text in results))
     yield rate("Reworded at all", (words(text) != words(each.text) for each, text in results))
     yield rate("Reworded by over a fifth of its words", (not repeats(text, [each.text]) for each, text in results))
-
-
-def _answers(subject: Subject, way: str, requests: list[ReplyRequest]) -> list[str]:
-    return _each(subject.ways[way], requests)
 
 
 def _each(answer: Callable[[ReplyRequest], T], requests: list[ReplyRequest]) -> list[T]:
@@ -133,7 +129,7 @@ def _user(text: str) -> Turn:
 
 def _likeliest(subject: Subject, texts: list[str]) -> list[Emotion]:
     """Label with the 32 emotions alone, as the paper does."""
-    return [max(each.scores, key=each.scores.__getitem__) for each in subject.replier.read(texts)]
+    return [verdict.likeliest for verdict in subject.replier.classifier(texts)]
 
 
 def _holds(text: str, question: Question) -> bool:

@@ -29,8 +29,8 @@ class Labeller:
 
     def __call__(self, texts: Sequence[str]) -> list[Label]:
         return [
-            Label(max(verdict.scores, key=verdict.scores.__getitem__), verdict.reading.label is Emotion.NEUTRAL)
-            for verdict in (self._classifier(texts) if texts else [])
+            Label(verdict.likeliest, verdict.reading.label is Emotion.NEUTRAL)
+            for verdict in (self.classifier(texts) if texts else [])
         ]
 
     def cached(self, texts: Sequence[str]) -> list[Label]:
@@ -42,5 +42,5 @@ class Labeller:
         return msgspec.json.decode(path.read_bytes(), type=list[Label])
 
     @cached_property
-    def _classifier(self) -> Classifier:
+    def classifier(self) -> Classifier:
         return Classifier(open_engine(self._device), self._source)
