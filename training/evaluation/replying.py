@@ -25,7 +25,6 @@ AT_ONCE = 9
 PER_EMOTION = 3
 PAPER_SAMPLES = 64
 LATE_TURN = 30
-CHAT_SAMPLES = 100
 
 
 def emotion(subject: Subject) -> Iterator[Figure]:
@@ -79,7 +78,7 @@ def persona(subject: Subject) -> Iterator[Figure]:
 
 def chat(subject: Subject) -> Iterator[Figure]:
     """Everyday messages. These are the replies to read beside a baseline's."""
-    requests = _to_anyone([each.text for each in held_out("chat", Message)[OPEN_PROMPTS::3][:CHAT_SAMPLES]])
+    requests = _to_anyone([each.text for each in held_out("openers", Message)])
     for way in subject.ways:
         yield distinct_bigrams(f"Distinct-2, {way}", _each(subject.ways[way], requests))
 
