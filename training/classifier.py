@@ -1,29 +1,25 @@
 """Training the classifier: BERT with a LoRA adapter, for the 32 emotions, the neutral gate and the guards."""
 
 import random
-import shutil
 from collections.abc import Sequence
 from dataclasses import asdict, replace
 from pathlib import Path
 
 import torch
-from peft import set_peft_model_state_dict
-from safetensors.torch import load_file
 from tokenizers import Tokenizer
 from torch.nn.functional import binary_cross_entropy_with_logits, cross_entropy
 from transformers import AutoModelForSequenceClassification
 
 from nlg_server.emotion.labels import LABELS, MAX_TOKENS
-from nlg_server.weights.source import ADAPTER, DESCRIPTION, Base, Description
+from nlg_server.weights.source import Base, Description
 from personas.emotion import FEELINGS
 from training.classifier_data import Example, epochs, finishing_sources, sources
 from training.corpora import Corpora
 from training.loop import digest
-from training.lora import Recipe, fit, is_done, load_base, with_adapter
+from training.lora import Recipe, Stage, fit, in_two_stages, load_base, with_adapter
 
 RECIPE = Recipe(rank=32, alpha=64, learning_rate=6e-4, epochs=3)
 GENTLE_RATE = 2e-4
-FIRST_STAGE = "first-stage"
 BATCH = 32
 LABEL_SMOOTHING = 0.05
 UNKNOWN = -100
@@ -31,21 +27,21 @@ UNKNOWN = -100
 
 def train_classifier(corpora: Corpora, base: Base, folder: Path, device: str, recipe: Recipe = RECIPE) -> None:
     """Train on the broad mix and then, gently, on one that is rich in chat, and write the model's folder."""
-    first = folder / FIRST_STAGE
-    fit_classifier(sources(corpora), LABELS, base, first, device, recipe)
     gentle = replace(recipe, learning_rate=GENTLE_RATE, epochs=1)
-    fit_classifier(finishing_sources(corpora), LABELS, base, folder, device, gentle, start=first)
-    shutil.rmtree(first)
+    in_two_stages(
+        lambda stage: fit_classifier(sources(corpora), LABELS, base, stage, device, recipe),
+        lambda stage: fit_classifier(finishing_sources(corpora), LABELS, base, stage, device, gentle),
+        folder,
+    )
 
 
 def fit_classifier(
     data: dict[str, tuple[list[Example], float]],
     labels: Sequence[str],
     base: Base,
-    folder: Path,
+    stage: Stage,
     device: str,
     recipe: Recipe,
-    start: Path | None = None,
 ) -> None:
     """Train on weighted sources. The labels are the 32 emotions, and then any of the yes-or-no heads."""
     rng = random.Random(recipe.seed)
@@ -80,12 +76,7 @@ def fit_classifier(
         settings={**asdict(recipe), "batch": BATCH, "label_smoothing": LABEL_SMOOTHING},
         data={name: digest(examples) for name, (examples, _) in data.items()},
     )
-    if folder.name == FIRST_STAGE and is_done(description, folder):
-        return  # The run was cut short in its second stage.
-    if start:
-        description.data["first stage"] = digest([(start / DESCRIPTION).read_bytes()])
-        set_peft_model_state_dict(model, load_file(start / ADAPTER))
-    fit(model, batches, loss_of, recipe, description, folder)
+    fit(model, batches, loss_of, recipe, description, stage)
 
 
 def _batches(examples: list[Example], tokenizer: Tokenizer, rng: random.Random) -> list[list[Example]]:

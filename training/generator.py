@@ -1,7 +1,8 @@
 """Training the generator: a LoRA adapter on a pretrained chat model."""
 
 import random
-from dataclasses import asdict
+from dataclasses import asdict, replace
+from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -14,10 +15,11 @@ from nlg_server.weights.source import Base, Description
 from training.errors import DataError
 from training.generator_affect import Affect
 from training.loop import digest
-from training.lora import Recipe, fit, load_base, with_adapter
-from training.records import Dialogue
+from training.lora import Recipe, Stage, fit, in_two_stages, load_base, with_adapter
+from training.records import Dialogue, Sources
 
 RECIPE = Recipe(rank=8, alpha=16, learning_rate=6e-4, epochs=1)
+FINISHING_RATE = 4e-4
 MAX_TOKENS = 2048
 REPLY_TOKENS_PER_STEP = 200
 
@@ -64,14 +66,34 @@ def _steps(order: list[int], encoded: list[Encoded]) -> list[list[int]]:
 
 
 def train_generator(
-    data: dict[str, list[Dialogue]],
+    data: Sources,
     base: Base,
     folder: Path,
     device: str,
     recipe: Recipe = RECIPE,
     affect: Affect | None = None,
+    finishing: Sources | None = None,
 ) -> None:
-    """Train, and write the model's folder."""
+    """Train on the data, then at a lower rate on any `finishing` data, and write the model's folder."""
+    first = partial(fit_generator, data, base, device=device, recipe=recipe, affect=affect)
+    if finishing:
+        lower = replace(recipe, learning_rate=FINISHING_RATE)
+        in_two_stages(
+            first, partial(fit_generator, finishing, base, device=device, recipe=lower, affect=affect), folder
+        )
+    else:
+        first(Stage(folder))
+
+
+def fit_generator(
+    data: Sources,
+    base: Base,
+    stage: Stage,
+    device: str,
+    recipe: Recipe,
+    affect: Affect | None,
+) -> None:
+    """Train one stage."""
     rng = random.Random(recipe.seed)
     files = base.fetch()
     chat = ChatML(files)
@@ -98,4 +120,4 @@ def train_generator(
     def loss_of(batch: list[int]) -> torch.Tensor:
         return torch.cat([token_losses(index) for index in batch]).mean()
 
-    fit(model, batches, loss_of, recipe, description, folder)
+    fit(model, batches, loss_of, recipe, description, stage)

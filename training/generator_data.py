@@ -14,31 +14,48 @@ from nlg_server.sentences import sentences
 from nlg_server.seq2seq.words import restore
 from personas.persona import Persona
 from training.corpora import Corpora
-from training.records import Dialogue, Empathetic, Line, PersonaChat, written_dialogues
+from training.records import Dialogue, Empathetic, Line, PersonaChat, Sources, written_dialogues
 
 T = TypeVar("T")
-EMPATHETIC, PERSONACHAT = 90, 15
+EMPATHETIC, PERSONACHAT, FINISHING_PERSONACHAT = 90, 15, 30
+REHEARSED = {"rewording": 26, "scenes": 20}  # Skills that the everyday dialogues don't use.
 RECITES = 0.5
 # A listener who talks about their own life would contradict the persona that we attach.
 _ABOUT_SELF = re.compile(r"(?i)\b(my|me|mine|we|i (have|had|was|used|did|love|hate|like)|i'?ve|lol)\b")
 
 
-def mix(corpora: Corpora, classifier: Classifier, seed: int) -> dict[str, list[Dialogue]]:
+def mix(corpora: Corpora, classifier: Classifier, seed: int) -> Sources:
     """Give the dialogues by source. The classifier labels the public replies."""
     rng = random.Random(seed)
     written = written_dialogues()
     personas = [each.persona for each in written["general"]]
     listening = [each for each in corpora.empathetic("train") if _listens_well(each)]
     empathetic = [_dialogue(rng.choice(personas), each.utterances) for each in _some(listening, EMPATHETIC, rng)]
-    personachat = [
-        _without_reciting(from_personachat(each, rng.choice(personas).name))
-        for each in _some(corpora.personachat("train"), PERSONACHAT, rng)
-    ]
     return {
         **{f"written {name}": dialogues for name, dialogues in written.items()},
         "empathetic": [labelled(each, classifier) for each in empathetic],
-        "personachat": [labelled(each, classifier) for each in personachat],
+        "personachat": _personachat(corpora, classifier, PERSONACHAT, personas, rng),
     }
+
+
+def finishing_mix(corpora: Corpora, classifier: Classifier, seed: int) -> Sources:
+    """Give the second stage's dialogues: plain everyday talk, and enough of the rest that it is not forgotten."""
+    rng = random.Random(seed)
+    written = written_dialogues()
+    personas = [each.persona for each in written["general"]]
+    return {
+        **{f"everyday {name}": dialogues for name, dialogues in written_dialogues("everyday").items()},
+        **{f"written {name}": _some(written[name], count, rng) for name, count in REHEARSED.items()},
+        "personachat": _personachat(corpora, classifier, FINISHING_PERSONACHAT, personas, rng),
+    }
+
+
+def _personachat(
+    corpora: Corpora, classifier: Classifier, count: int, named_after: list[Persona], rng: random.Random
+) -> list[Dialogue]:
+    chats = _some(corpora.personachat("train"), count, rng)
+    dialogues = [_without_reciting(from_personachat(each, rng.choice(named_after).name)) for each in chats]
+    return [labelled(each, classifier) for each in dialogues]
 
 
 def from_personachat(chat: PersonaChat, name: str) -> Dialogue:

@@ -1,18 +1,21 @@
 """Fitting a LoRA adapter."""
 
+import shutil
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import torch
-from peft import LoraConfig, get_peft_model, get_peft_model_state_dict
+from peft import LoraConfig, get_peft_model, get_peft_model_state_dict, set_peft_model_state_dict
 from peft.helpers import disable_input_dtype_casting
-from safetensors.torch import save_file
+from safetensors.torch import load_file, save_file
 
 from nlg_server.weights.source import ADAPTER, DESCRIPTION, Description
-from training.loop import Batch, optimise
+from training.loop import Batch, digest, optimise
+
+FIRST_STAGE = "first-stage"
 
 
 @dataclass(frozen=True)
@@ -24,6 +27,21 @@ class Recipe:
     learning_rate: float
     epochs: int
     seed: int = 0
+
+
+class Stage(NamedTuple):
+    """Where a run writes its model, and the adapter that it starts from. An `interim` one is done only once."""
+
+    folder: Path
+    start: Path | None = None
+    interim: bool = False
+
+
+def in_two_stages(first: Callable[[Stage], None], second: Callable[[Stage], None], folder: Path) -> None:
+    """Train an adapter, then train it further. A run that is cut short in its second stage resumes there."""
+    first(Stage(folder / FIRST_STAGE, interim=True))
+    second(Stage(folder, start=folder / FIRST_STAGE))
+    shutil.rmtree(folder / FIRST_STAGE)
 
 
 def load_base(kind: Any, files: Path, **settings: Any) -> Any:
@@ -48,9 +66,15 @@ def fit(
     loss_of: Callable[[Batch], torch.Tensor],
     recipe: Recipe,
     description: Description,
-    folder: Path,
+    stage: Stage,
 ) -> None:
     """Take an AdamW step on each batch, at a rate that falls linearly, and write the model's folder."""
+    folder = stage.folder
+    if stage.interim and _is_done(description, folder):
+        return
+    if stage.start:
+        description.data["first stage"] = digest([(stage.start / DESCRIPTION).read_bytes()])
+        set_peft_model_state_dict(model, load_file(stage.start / ADAPTER))
     weights = [parameter for parameter in model.parameters() if parameter.requires_grad]
     optimizer = torch.optim.AdamW(weights, recipe.learning_rate, fused=True)
     run, save = description.model_dump_json(), partial(_save, model, description, folder)
@@ -58,7 +82,7 @@ def fit(
         optimise(model, batches, loss_of, optimizer, folder=folder, run=run, seed=recipe.seed, save=save)
 
 
-def is_done(description: Description, folder: Path) -> bool:
+def _is_done(description: Description, folder: Path) -> bool:
     """Tell whether this very run has finished there. The description is written last."""
     path = folder / DESCRIPTION
     return path.exists() and (folder / ADAPTER).exists() and path.read_text(encoding="utf-8") == _text(description)

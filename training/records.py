@@ -30,6 +30,9 @@ class Dialogue(BaseModel):
     turns: list[Line]
 
 
+Sources = dict[str, list[Dialogue]]
+
+
 class Message(BaseModel):
     """A chat message, with what is known about it."""
 
@@ -84,6 +87,6 @@ def read_records(path: Path, record: type[Record]) -> list[Record]:
     return records
 
 
-def written_dialogues() -> dict[str, list[Dialogue]]:
-    """Read the model-written dialogues, by file."""
-    return {path.stem: read_records(path, Dialogue) for path in sorted(WRITTEN.glob("dialogues/*.jsonl"))}
+def written_dialogues(folder: Literal["dialogues", "everyday"] = "dialogues") -> Sources:
+    """Read a folder of model-written dialogues, by file."""
+    return {path.stem: read_records(path, Dialogue) for path in sorted((WRITTEN / folder).glob("*.jsonl"))}

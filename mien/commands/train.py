@@ -61,15 +61,18 @@ def generator(
     from nlg_server.weights.pretrained import SMOLLM
     from training.generator import RECIPE, train_generator
     from training.generator_affect import Affect
-    from training.generator_data import mix
+    from training.generator_data import finishing_mix, mix
     from training.records import Dialogue, read_records
 
     affect = Affect(loss, load_lexicon(lexicon)) if loss else None
     own = {str(path): read_records(path, Dialogue) for path in dialogues or ()}
     chosen = _base(base, "generate") or SMOLLM
-    sources = own or mix(corpora_in(data), labeller_on(device).classifier, seed)
+    sources, finishing = own, None
+    if not own:
+        corpora, labeller = corpora_in(data), labeller_on(device).classifier
+        sources, finishing = mix(corpora, labeller, seed), finishing_mix(corpora, labeller, seed)
     recipe = _adjusted(RECIPE, epochs, seed)
-    train_generator(sources, chosen, out, choose_device(device, TRAINING_BYTES), recipe, affect)
+    train_generator(sources, chosen, out, choose_device(device, TRAINING_BYTES), recipe, affect, finishing)
     typer.echo(f"Done. Use it with --model {out.absolute()}")
 
 

@@ -26,7 +26,7 @@ from training.bases import ARCHITECTURES, choose_base
 from training.classifier import fit_classifier
 from training.classifier_data import example
 from training.generator import encode, train_generator
-from training.lora import Recipe
+from training.lora import Recipe, Stage
 from training.records import Dialogue
 
 RECIPE = Recipe(2, 4, 1e-3, epochs=2)
@@ -66,7 +66,7 @@ def test_a_generator_is_served_as_transformers_runs_it(llama, tmp_path, architec
 @pytest.mark.parametrize("architecture", ARCHITECTURES["classify"][1:])
 def test_a_classifier_is_served_as_transformers_runs_it(bert, tmp_path, architecture, engine):
     base = choose_base(rebuilt(bert, tmp_path / "base", AutoModelForSequenceClassification, architecture), "classify")
-    fit_classifier({"a": ([example("I am fine.", Emotion.CONTENT)], 1)}, FEELINGS, base, tmp_path, "cpu", RECIPE)
+    fit_classifier({"a": ([example("I am fine.", Emotion.CONTENT)], 1)}, FEELINGS, base, Stage(tmp_path), "cpu", RECIPE)
     source = Source.trained(tmp_path, "classify")
     logits, _ = Encoder(engine, source)(["Hello", "Hello there, how are you today?"])
     ids = torch.tensor([Tokenizer.from_file(str(base.fetch() / "tokenizer.json")).encode("Hello").ids])

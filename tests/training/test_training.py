@@ -93,7 +93,7 @@ def test_a_trained_classifier_reads_emotions_and_labels_the_public_dialogues(ber
     monkeypatch.setattr(classifier, "sources", lambda _: public)
     monkeypatch.setattr(classifier, "finishing_sources", lambda _: public)
     classifier.train_classifier(corpora, bert, tmp_path / "out", device, lora.Recipe(8, 16, 1e-2, epochs=150))
-    assert not (tmp_path / "out" / classifier.FIRST_STAGE).exists()
+    assert not (tmp_path / "out" / lora.FIRST_STAGE).exists()
     read = Classifier(TorchEngine(device), Source.trained(tmp_path / "out", "classify"))
     kite, gate, bus, robot = read(
         ["My kite tore, again.", "I fixed the gate.", "It is a bus.", "wait, might you be software?"]

@@ -14,6 +14,7 @@ from nlg_server.weights.source import Source
 from personas.emotion import FEELINGS
 from training.classifier import RECIPE, fit_classifier
 from training.classifier_data import example
+from training.lora import Stage
 from training.records import Empathetic
 
 BASES = {"bert": BERT, "roberta": ROBERTA}
@@ -22,7 +23,8 @@ BASES = {"bert": BERT, "roberta": ROBERTA}
 def train(name: str, conversations: Sequence[Empathetic], folder: Path, device: str, epochs: int, seed: int) -> None:
     """Train as Mien's own classifier is trained, but on the situations alone."""
     data = {"empathetic situations": ([example(each.situation, each.emotion) for each in conversations], 1.0)}
-    fit_classifier(data, [*map(str, FEELINGS)], BASES[name], folder, device, replace(RECIPE, epochs=epochs, seed=seed))
+    recipe = replace(RECIPE, epochs=epochs, seed=seed)
+    fit_classifier(data, [*map(str, FEELINGS)], BASES[name], Stage(folder), device, recipe)
 
 
 def logits(folder: Path, texts: Sequence[str], device: str) -> np.ndarray:
