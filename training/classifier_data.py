@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from personas.emotion import Emotion
 from training.corpora import Corpora
-from training.records import NEWS, WRITTEN, Dialogue, Message, read_records, written_dialogues
+from training.records import Dialogue, written_dialogues, written_messages
 
 # The public sets have no guard labels. A text of theirs that touches the subject is not used as a negative.
 MAY_BE_CRISIS = re.compile(r"suicid|kill(ed|ing)? (my|him|her|them)sel|self.?harm|overdos|(my|own) life|to die", re.I)
@@ -43,8 +43,7 @@ def sources(corpora: Corpora) -> dict[str, tuple[list[Example], float]]:
     conversations = corpora.empathetic("train")
     neutral, emotional = corpora.goemotions("train")
     dialogues = [dialogue for file in written_dialogues().values() for dialogue in file]
-    replies = [turn for each in dialogues for turn in each.turns if turn.role == "bot" and not turn.rephrase]
-    messages = [each for path in sorted(WRITTEN.glob("messages/*.jsonl")) for each in read_records(path, Message)]
+    messages = written_messages("messages")
     return {
         "empathetic situations": ([example(each.situation, each.emotion) for each in conversations], 1),
         "empathetic openings": ([example(each.utterances[0], each.emotion) for each in conversations], 0.34),
@@ -53,16 +52,25 @@ def sources(corpora: Corpora) -> dict[str, tuple[list[Example], float]]:
         "robot questions": ([example(each.text, guard=each.guard) for each in corpora.robot_questions("train")], 0.5),
         "written messages": ([example(each.text, each.emotion, guard=each.guard) for each in messages], 1.67),
         # Replies teach it to rerank the generator's candidates.
-        "written replies": ([example(turn.text, turn.emotion) for turn in replies], 0.67),
+        "written replies": (_replies(dialogues), 0.67),
         "written prompts": ([each for dialogue in dialogues for each in _prompts(dialogue)], 0.5),
     }
 
 
 def finishing_sources(corpora: Corpora) -> dict[str, tuple[list[Example], float]]:
-    """Add flatly told good and bad news, and keep a little of every other source, so that it is not forgotten."""
-    kept = {"written messages": 1, "robot questions": 0.2, "empathetic situations": 0.25}
+    """Add good and bad news, told flatly or with sarcasm, and keep some of every other source, so that it is not forgotten."""
+    kept = {"written messages": 1, "robot questions": 0.2, "empathetic situations": 0.5}
     mix = {name: (examples, kept.get(name, share / 4)) for name, (examples, share) in sources(corpora).items()}
-    return {**mix, "written news": ([example(each.text, each.emotion) for each in read_records(NEWS, Message)], 2)}
+    return {
+        **mix,
+        "written news": ([example(each.text, each.emotion) for each in written_messages("news")], 2),
+        "written moods": (_replies(written_dialogues("everyday")["moods"]), 1),
+    }
+
+
+def _replies(dialogues: list[Dialogue]) -> list[Example]:
+    turns = [turn for each in dialogues for turn in each.turns]
+    return [example(turn.text, turn.emotion) for turn in turns if turn.role == "bot" and not turn.rephrase]
 
 
 def _prompts(dialogue: Dialogue) -> list[Example]:

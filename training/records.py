@@ -11,7 +11,6 @@ from personas.persona import Persona
 from training.errors import DataError
 
 WRITTEN = Path(__file__).parent / "written"
-NEWS = WRITTEN / "news.jsonl"
 
 Record = TypeVar("Record", bound=BaseModel)
 
@@ -85,6 +84,11 @@ def read_records(path: Path, record: type[Record]) -> list[Record]:
             field = ".".join(map(str, cause["loc"])) or "the line"
             raise DataError(f"{path}, line {number}: {field}: {cause['msg']}.") from None
     return records
+
+
+def written_messages(folder: Literal["messages", "news"]) -> list[Message]:
+    """Read a folder of model-written messages."""
+    return [each for path in sorted((WRITTEN / folder).glob("*.jsonl")) for each in read_records(path, Message)]
 
 
 def written_dialogues(folder: Literal["dialogues", "everyday"] = "dialogues") -> Sources:

@@ -59,8 +59,9 @@ def test_a_bad_line_is_reported_by_file_and_number(tmp_path):
 
 
 def test_the_written_dialogues_show_every_emotion_and_repeat_no_long_reply():
-    replies = [t for file in written_dialogues().values() for each in file for t in each.turns if t.role == "bot"]
-    assert len(replies) >= 5000
+    files = [*written_dialogues().values(), *written_dialogues("everyday").values()]
+    replies = [turn for file in files for each in file for turn in each.turns if turn.role == "bot"]
+    assert len(replies) >= 9000
     assert {turn.emotion for turn in replies} == set(Emotion)
     assert max(Counter(turn.text for turn in replies if len(turn.text) > 60).values()) == 1
 

@@ -20,7 +20,7 @@ from tests.support.corpora import small_corpora
 from training import classifier, generator, loop, lora
 from training.classifier_data import finishing_sources, sources
 from training.corpora import Corpora
-from training.generator_data import mix
+from training.generator_data import finishing_mix, mix
 from training.records import Dialogue
 
 DEVICES = [
@@ -81,9 +81,31 @@ def test_a_killed_run_resumes_to_the_same_weights(llama, tmp_path, monkeypatch):
     assert json.loads((tmp_path / "cut" / "mien.json").read_text())["base"]["name"] == llama.name
 
 
+def test_a_run_killed_in_its_second_stage_does_not_repeat_the_first(llama, tmp_path, monkeypatch):
+    def train(name):
+        first, second = {"a": DIALOGUES[:1]}, {"b": DIALOGUES[1:]}
+        generator.train_generator(first, llama, tmp_path / name, "cpu", lora.Recipe(8, 16, 5e-3, 2), finishing=second)
+        return (tmp_path / name / ADAPTER).read_bytes()
+
+    whole, losses, real = train("whole"), [], generator.reply_loss
+
+    def dying(*arguments):
+        losses.append(real(*arguments))
+        if len(losses) == 3:
+            raise KeyboardInterrupt
+        return losses[-1]
+
+    monkeypatch.setattr(generator, "reply_loss", dying)
+    with pytest.raises(KeyboardInterrupt):
+        train("cut")
+    assert train("cut") == whole
+    assert len(losses) == 3 + 2 * len(DIALOGUES[1:])
+    assert not (tmp_path / "cut" / lora.FIRST_STAGE).exists()
+
+
 def test_the_classifiers_second_stage_adds_the_news_and_keeps_every_source(tmp_path):
     corpora = Corpora(small_corpora(tmp_path))
-    assert {*finishing_sources(corpora)} == {*sources(corpora), "written news"}
+    assert {*finishing_sources(corpora)} == {*sources(corpora), "written news", "written moods"}
 
 
 @pytest.mark.parametrize("device", DEVICES)
@@ -106,3 +128,4 @@ def test_a_trained_classifier_reads_emotions_and_labels_the_public_dialogues(ber
     assert all(turn.emotion for turn in replies)
     assert "I don't own one. Do you?" in [turn.text for turn in replies]
     assert not [turn for turn in replies if "newts" in turn.text]
+    assert {"everyday remarks", "written rewording", "personachat"} < {*finishing_mix(corpora, read, seed=0)}

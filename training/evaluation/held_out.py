@@ -6,7 +6,7 @@ from pydantic import BaseModel
 
 from nlg_server.decoding.tidy import words
 from personas.persona import Persona
-from training.records import NEWS, WRITTEN, Message, Record, read_records, written_dialogues
+from training.records import WRITTEN, Record, read_records, written_dialogues, written_messages
 
 OPEN_PROMPTS = 64  # The first messages of the chat set can be answered in any emotion.
 
@@ -47,6 +47,7 @@ def is_unseen(text: str) -> bool:
 
 @cache
 def _trained_on() -> set[tuple[str, ...]]:
-    messages = [each for path in (NEWS, *WRITTEN.glob("messages/*.jsonl")) for each in read_records(path, Message)]
-    turns = [turn for file in written_dialogues().values() for dialogue in file for turn in dialogue.turns]
+    messages = [*written_messages("messages"), *written_messages("news")]
+    files = [*written_dialogues().values(), *written_dialogues("everyday").values()]
+    turns = [turn for file in files for dialogue in file for turn in dialogue.turns]
     return {tuple(words(text)) for text in [*(each.text for each in messages), *(turn.text for turn in turns)]}
