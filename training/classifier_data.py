@@ -58,7 +58,7 @@ def sources(corpora: Corpora) -> dict[str, tuple[list[Example], float]]:
 
 
 def finishing_sources(corpora: Corpora) -> dict[str, tuple[list[Example], float]]:
-    """Add good and bad news, told flatly or with sarcasm, and keep some of every other source, so that it is not forgotten."""
+    """Add news that is told flatly or with sarcasm, and keep some of every other source, lest it be forgotten."""
     kept = {"written messages": 1, "robot questions": 0.2, "empathetic situations": 0.5}
     mix = {name: (examples, kept.get(name, share / 4)) for name, (examples, share) in sources(corpora).items()}
     return {
