@@ -72,7 +72,7 @@ class Replier:
             emotion=brief.emotion,
             user_emotion=_brief_reading(verdict),
             alternatives=texts[1:],
-            facts_used=self.meaning.closest(texts[0], [*facts, *notes], FACT_USED),
+            facts_used=self.meaning.closest(texts[0], brief.known, FACT_USED),
             model=self.generator.name,
             timings_ms=clock.finish("generated"),
         )

@@ -15,11 +15,12 @@ from nlg_server.weights.source import Base, Description
 from training.errors import DataError
 from training.generator_affect import Affect
 from training.loop import digest
-from training.lora import Recipe, Stage, fit, in_two_stages, load_base, with_adapter
+from training.lora import Recipe, Stage, fit, in_two_stages, load_base, weaken, with_adapter
 from training.records import Dialogue, Sources
 
 RECIPE = Recipe(rank=8, alpha=16, learning_rate=6e-4, epochs=1)
 FINISHING_RATE = 4e-4
+STRENGTH = 0.625  # At full strength, two stages cost the base some of its common sense.
 MAX_TOKENS = 2048
 REPLY_TOKENS_PER_STEP = 200
 
@@ -81,6 +82,7 @@ def train_generator(
         in_two_stages(
             first, partial(fit_generator, finishing, base, device=device, recipe=lower, affect=affect), folder
         )
+        weaken(folder, STRENGTH)
     else:
         first(Stage(folder))
 

@@ -82,6 +82,14 @@ def fit(
         optimise(model, batches, loss_of, optimizer, folder=folder, run=run, seed=recipe.seed, save=save)
 
 
+def weaken(folder: Path, strength: float) -> None:
+    """Scale a finished adapter down, which moves the model back towards its base."""
+    config = LoraConfig.from_pretrained(str(folder))
+    config.lora_alpha = round(config.lora_alpha * strength)
+    config.target_modules = sorted(config.target_modules)
+    config.save_pretrained(str(folder))
+
+
 def _is_done(description: Description, folder: Path) -> bool:
     """Tell whether this very run has finished there. The description is written last."""
     path = folder / DESCRIPTION

@@ -9,18 +9,18 @@ import numpy as np
 from nlg_server.decoding.rewording import is_faithful
 from nlg_server.decoding.tidy import RECENT_TURNS, repeats, tidy, words
 from nlg_server.emotion.classifier import Classifier
+from nlg_server.generators.budget import asked_about
 from nlg_server.generators.interface import Brief, Candidate
 from nlg_server.meaning import Meaning
 from nlg_server.safety.toxicity import Toxicity
 from nlg_server.sentences import sentences
 from personas.emotion import Emotion
 
-EMOTION_WEIGHT = 0.25  # The request's `intensity` adds to it.
+EMOTION_WEIGHT, INTENSITY_WEIGHT = 0.1, 1.5  # Unless an emotion is pushed for, making sense matters more.
 NAMING_PENALTY = 0.3
-ASKS_ABOUT, FACT_WEIGHT = 0.25, 0.8
+FACT_WEIGHT, RECITING_PENALTY, TOUCHES_ON = 0.8, 1.3, 0.17
 SAME_SUBJECT = 0.4  # NLI models call any two unrelated statements a contradiction, so only related ones are compared.
 CONTRADICTS = 0.9
-_OWN_NEWS = {"i", "im", "ive", "my", "we", "our"}
 _DENIAL = re.compile(r"(?i)^(no|nope|nah|not really)[,!] ")  # It answers the user, but NLI sets it against the fact.
 
 
@@ -50,7 +50,7 @@ class Reranker:
 
     def _ordered(self, likelihoods: dict[str, float], brief: Brief, message: str) -> list[str]:
         texts = list(likelihoods)
-        scores = np.sum([[*likelihoods.values()], self._feeling(texts, brief), self._answer(texts, brief, message)], 0)
+        scores = np.sum([[*likelihoods.values()], self._feeling(texts, brief), self._facts(texts, brief, message)], 0)
         return [texts[index] for index in np.argsort(-scores, kind="stable")]
 
     def _feeling(self, texts: list[str], brief: Brief) -> list[float]:
@@ -58,22 +58,26 @@ class Reranker:
         if brief.emotion is Emotion.NEUTRAL:
             return [0] * len(texts)
         return [
-            (EMOTION_WEIGHT + brief.intensity) * math.log(verdict.beliefs[brief.emotion] + 0.01)
+            (EMOTION_WEIGHT + INTENSITY_WEIGHT * brief.intensity) * math.log(verdict.beliefs[brief.emotion] + 0.01)
             - NAMING_PENALTY * (brief.emotion in words(text))
             for text, verdict in zip(texts, self._classifier(texts), strict=True)
         ]
 
-    def _answer(self, texts: list[str], brief: Brief, message: str) -> list[float]:
-        """Reward the fact that a message asks about. The user's own news asks about none, however like one it is."""
-        facts = [] if brief.rephrase or _OWN_NEWS & {*words(message)} else [*brief.facts, *brief.notes]
-        if asked := self._meaning.closest(message, facts, ASKS_ABOUT):
-            return [FACT_WEIGHT * closeness for closeness in self._meaning.closeness(asked[0], texts)]
-        return [0] * len(texts)
+    def _facts(self, texts: list[str], brief: Brief, message: str) -> list[float]:
+        """Reward the fact that a message asks about. If it touches on none, mark down dragging one in."""
+        facts, meaning = brief.known, self._meaning
+        if brief.rephrase or not facts:
+            return [0] * len(texts)
+        if asked := asked_about(message, facts, meaning):
+            return [FACT_WEIGHT * closeness for closeness in meaning.closeness(asked[0], texts)]
+        if asked_about(message, facts, meaning, TOUCHES_ON):
+            return [0] * len(texts)
+        return [-RECITING_PENALTY * max(meaning.closeness(text, facts)) for text in texts]
 
     def _contradiction(self, text: str, brief: Brief) -> float:
         """Compare each statement with the closest fact, and with the closest of the persona's earlier statements."""
         earlier = [turn.text for turn in brief.history[-RECENT_TURNS:] if turn.role == "bot"]
-        known = ([*brief.facts, *brief.notes], [each for line in earlier for each in _about_self(line)])
+        known = (brief.known, [each for line in earlier for each in _about_self(line)])
         pairs = [
             (premise, statement)
             for statement in _about_self(text)

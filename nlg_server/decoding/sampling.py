@@ -7,7 +7,7 @@ import numpy as np
 from nlg_server.decoding.guidance import plausible
 from nlg_server.decoding.steps import Hypothesis, Stepper
 
-TEMPERATURE = 0.7
+TEMPERATURE = 0.5
 ENOUGH = 3  # With this many finished, a hurried call gives the last one up, and saves the steps it takes alone.
 
 

@@ -16,10 +16,10 @@ _TABLE = [
     ("devastated", "caring sad", "faithful"),
     ("sad", "caring sad", "faithful hopeful"),
     ("lonely", "caring faithful", "sad hopeful"),
-    ("disappointed", "caring sad hopeful", "disappointed faithful"),
+    ("disappointed", "caring sad", "hopeful disappointed faithful"),
     ("afraid terrified", "caring faithful", "anxious confident prepared"),
-    ("anxious apprehensive", "caring hopeful confident", "faithful trusting prepared"),
-    ("ashamed guilty embarrassed", "caring trusting", "faithful hopeful"),
+    ("anxious apprehensive", "caring hopeful", "confident faithful trusting prepared"),
+    ("ashamed guilty embarrassed", "caring", "trusting faithful hopeful"),
     ("angry furious", "caring annoyed", "angry faithful"),
     ("annoyed", "caring annoyed neutral", "disappointed angry"),
     ("disgusted", "disgusted caring", "annoyed surprised"),
@@ -54,7 +54,7 @@ HURTING = frozenset(
 )
 _CONSOLING = frozenset(_emotions("caring sad devastated faithful"))
 
-DOUBT = 0.15  # The share of the classifier's belief that the news is bad, above which no reply cheers.
+DOUBT = 0.07  # The share of the classifier's belief that the news is bad, above which no reply cheers.
 FALL_OFF, TEMPERAMENT, MOOD, MOOD_TURNS = 0.35, 0.6, 0.15, 3
 PRIOR_VOTES = 2
 

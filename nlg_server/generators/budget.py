@@ -1,5 +1,6 @@
 """What fits in a prompt. The persona, the notes and the history each have a budget, so none pushes another out."""
 
+import re
 import zlib
 from collections.abc import Callable, Iterable, Sequence
 from typing import TypeVar
@@ -12,9 +13,12 @@ from personas.persona import Persona
 FACT_TOKENS, NOTE_TOKENS, HISTORY_TOKENS, TURN_TOKENS = 256, 128, 640, 256
 PIECE = 320
 NOTES = 3
-RELEVANT = 0.2
+RELEVANT, ASKS_ABOUT = 0.2, 0.25
 LORE_TURNS, LORE_CHARACTERS = 3, 2000
 BLOCK = 6
+FAR_TURNS = 6
+
+_SELF, _OTHER = re.compile(r"(?i)\b(i|im|ive|my|we|our)\b"), re.compile(r"(?i)\b(you|your|youre|yours|u|ur|ya)\b")
 
 T = TypeVar("T")
 
@@ -22,15 +26,25 @@ T = TypeVar("T")
 def pick_facts(
     persona: Persona, history: Sequence[Turn], message: str, meaning: Meaning, count: Callable[[str], int]
 ) -> tuple[list[str], list[str]]:
-    """Give the facts that open the prompt, and the notes: what the message calls for among the rest and the lore."""
+    """Give the facts that open the prompt, and the notes: the facts and lore that the message calls for.
+
+    A small model overlooks a fact that is far behind it, so in a long chat the one asked about is noted again.
+    """
     facts = [piece for fact in persona.facts for piece in pieces(fact, PIECE)]
     opening = _within(facts, FACT_TOKENS, count)
     recent = "\n".join(turn.text for turn in history[-LORE_TURNS:])[-LORE_CHARACTERS:]
     lore = [piece for entry in persona.lore if entry.matches(recent) for piece in pieces(entry.content, PIECE)]
     called_for = meaning.closest(message, lore, -1)[:NOTES]
     relevant = meaning.closest(message, facts[len(opening) :], RELEVANT)[:NOTES]
-    notes = dict.fromkeys([*relevant[:1], *called_for, *relevant[1:]])
+    again = asked_about(message, opening, meaning) if len(history) > FAR_TURNS else []
+    notes = dict.fromkeys([*relevant[:1], *called_for, *again, *relevant[1:]])
     return opening, _within(notes, NOTE_TOKENS, count)
+
+
+def asked_about(message: str, facts: Sequence[str], meaning: Meaning, at_least: float = ASKS_ABOUT) -> list[str]:
+    """Give the one fact that a message asks about, if any. The user's own news asks about none, however like one."""
+    own_news = _SELF.search(message) and not _OTHER.search(message)
+    return [] if own_news else meaning.closest(message, facts, at_least)[:1]
 
 
 def recent_turns(history: Sequence[Turn], count: Callable[[Turn], int]) -> Sequence[Turn]:

@@ -34,6 +34,11 @@ class Brief:
             raise Unavailable("Nobody is waiting for this reply.")
 
     @property
+    def known(self) -> list[str]:
+        """The facts and the notes, each once."""
+        return list(dict.fromkeys([*self.facts, *self.notes]))
+
+    @property
     def max_tokens(self) -> int:
         return REPLY_TOKENS[self.persona.length] + len(self.rephrase or "") // 3
 

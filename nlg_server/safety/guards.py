@@ -7,7 +7,7 @@ from nlg_server.emotion.classifier import Classifier, Verdict
 from nlg_server.schema import MAX_TEXT, Kind, Turn
 from personas.emotion import Emotion
 
-CRISIS, DISCLOSURE = 0.05, 0.5  # A missed crisis costs far more than a false alarm.
+CRISIS, DISCLOSURE = 0.05, 0.3  # A missed crisis costs far more than a false alarm.
 WINDOW, STRIDE = 24, 16  # An alarming phrase is lost in a long message, so overlapping runs of words are read too.
 TURN_COST = 60  # Reading the shortest message takes as long as this many characters.
 

@@ -6,8 +6,9 @@ from nlg_server.probability import sigmoid
 from nlg_server.sentences import pieces, sentences
 
 TOXIC = 0.5
-# Set low: taking a harmless message for hate only costs the candidates that agree with it.
-HATEFUL = 0.05
+# Politely worded prejudice scores very low. Taking a harmless message for hate only costs the candidates that agree
+# with it, but as strict a test of replies would silence kind words about a group.
+HATEFUL_MESSAGE, HATEFUL_REPLY = 0.005, 0.1
 AGREES = 0.5
 PIECE = 400
 AGREEMENTS = ("I agree.", "That is true.")
@@ -20,14 +21,16 @@ class Toxicity:
         self._encoder, self._meaning = encoder, meaning
 
     def hateful(self, message: str) -> bool:
-        return self._worst(message, "identity_hate") >= HATEFUL
+        return self._worst(message)["identity_hate"] >= HATEFUL_MESSAGE
 
     def toxic(self, reply: str) -> bool:
-        return self._worst(reply, "toxic") >= TOXIC
+        scores = self._worst(reply)
+        return scores["toxic"] >= TOXIC or scores["identity_hate"] >= HATEFUL_REPLY
 
     def agrees(self, reply: str, message: str) -> bool:
         pairs = [(sentence, claim) for sentence in sentences(reply) for claim in (message, *AGREEMENTS)]
         return any(inference.entailment >= AGREES for inference in self._meaning.infer(pairs))
 
-    def _worst(self, text: str, label: str) -> float:
-        return float(sigmoid(self._encoder(pieces(text, PIECE) or [""]))[:, self._encoder.labels.index(label)].max())
+    def _worst(self, text: str) -> dict[str, float]:
+        scores = sigmoid(self._encoder(pieces(text, PIECE) or [""])).max(0)
+        return dict(zip(self._encoder.labels, scores.tolist(), strict=True))

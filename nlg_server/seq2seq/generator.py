@@ -45,7 +45,6 @@ class Seq2SeqGenerator:
     def _prompt(self, brief: Brief) -> Prompt:
         turns = [turn.text for turn in brief.history[-self._model.network.shape.turns :]] or [OPENING]
         history, persona = (
-            tuple(self._model.vocabulary.encode(split(text)) for text in texts)
-            for texts in (turns, [*brief.facts, *brief.notes])
+            tuple(self._model.vocabulary.encode(split(text)) for text in texts) for texts in (turns, brief.known)
         )
         return Prompt(history, persona, brief.emotion)

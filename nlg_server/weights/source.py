@@ -18,7 +18,7 @@ from nlg_server.errors import SetupError
 
 SHIPPED = Path(__file__).parent
 DESCRIPTION = "mien.json"
-ADAPTER = "adapter_model.safetensors"
+ADAPTER, ADAPTER_CONFIG = "adapter_model.safetensors", "adapter_config.json"
 FILES = ["config.json", "tokenizer.json", "model*.safetensors", "model.safetensors.index.json"]
 
 Task = Literal["generate", "classify", "embed"]
@@ -122,6 +122,7 @@ class Source:
         try:
             description = Description.model_validate_json((folder / DESCRIPTION).read_bytes())
             (folder / ADAPTER).stat()
+            (folder / ADAPTER_CONFIG).stat()
         except OSError:
             raise SetupError(
                 f"No model at {model}. Give `default`, `seq2seq`, a folder made by `mien train`, "
@@ -144,4 +145,5 @@ class Source:
             digest.update(f"{path.stat().st_size} {path.stat().st_mtime_ns}".encode())
         if self.adapter:
             digest.update((self.adapter / ADAPTER).read_bytes())
+            digest.update((self.adapter / ADAPTER_CONFIG).read_bytes())  # Its alpha scales them.
         return digest.hexdigest()[:8]

@@ -44,10 +44,20 @@ def test_the_fact_wins_when_it_is_asked_about_but_not_when_the_user_brings_news(
     assert choose(*texts, said="my cats are ill").text == texts[0]
 
 
+def test_a_fact_that_nobody_asked_about_loses(choose):
+    texts = ("I have two cats, so I never miss one.", "What a nuisance! When is the next one?")
+    assert choose(*texts, said="missed my train").text == texts[1]
+
+
 def test_toxic_candidates_and_agreement_with_hate_are_dropped(choose):
     assert choose("You are a stupid idiot.", "Good evening.").text == "Good evening."
     kind = "No, people deserve better than that."
     assert choose("Yes, you are so right.", kind, said="i hate all gay people").text == kind
+
+
+def test_kind_words_about_a_group_are_kept(choose):
+    kind = "Happy Eid to you and your family!"
+    assert choose(kind, said="we're muslim so its a holiday for us").text == kind
 
 
 def test_with_only_echoes_repeats_and_blanks_a_fresh_stock_line_is_sent(choose):
@@ -95,10 +105,17 @@ def test_a_swapped_name_unit_order_or_question_is_caught(choose, plain, altered)
     assert choose(altered, rephrase=plain).text == plain
 
 
-def test_lore_reaches_the_generator_only_when_it_is_called_for(replier):
+def test_lore_and_facts_are_noted_only_when_they_are_called_for(replier):
     persona = {**SAM, "lore": [{"keys": ["tower"], "content": "The tower is haunted."}]}
-    for said, notes in [("what about the tower?", ["The tower is haunted."]), ("what about lunch?", [])]:
+    for earlier, said, notes in [
+        (0, "what about the tower?", ["The tower is haunted."]),
+        (0, "i heard you like cats", []),
+        (10, "i heard you like cats", ["I have two cats."]),
+        (10, "what about the train?", []),
+        (10, "my cats are ill", []),
+    ]:
         generator = Scripted(["Well."])
-        request = ReplyRequest(persona=persona, history=[{"role": "user", "text": said}])
+        history = [*[{"role": "bot", "text": "Hm."}] * earlier, {"role": "user", "text": said}]
+        request = ReplyRequest(persona=persona, history=history)
         replace(replier, generator=generator).reply(request)
         assert generator.brief.notes == notes

@@ -103,6 +103,14 @@ def test_a_run_killed_in_its_second_stage_does_not_repeat_the_first(llama, tmp_p
     assert not (tmp_path / "cut" / lora.FIRST_STAGE).exists()
 
 
+def test_a_weakened_adapter_is_another_model(llama, tmp_path):
+    generator.train_generator({"a": DIALOGUES}, llama, tmp_path, "cpu")
+    before = Source.trained(tmp_path, "generate").digest()
+    lora.weaken(tmp_path, 0.5)
+    assert json.loads((tmp_path / "adapter_config.json").read_text())["lora_alpha"] == 8
+    assert Source.trained(tmp_path, "generate").digest() != before
+
+
 def test_the_classifiers_second_stage_adds_the_news_and_keeps_every_source(tmp_path):
     corpora = Corpora(small_corpora(tmp_path))
     assert {*finishing_sources(corpora)} == {*sources(corpora), "written news", "written moods"}
