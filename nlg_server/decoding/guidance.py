@@ -4,7 +4,7 @@ import numpy as np
 
 from nlg_server.probability import log_softmax
 
-DEFAULT_INTENSITY = 0.4
+DEFAULT_INTENSITY = 0.7
 MAX_PUSH = 3.0
 PLAUSIBLE = np.log(0.05)
 

@@ -16,7 +16,7 @@ from nlg_server.safety.toxicity import Toxicity
 from nlg_server.sentences import sentences
 from personas.emotion import Emotion
 
-EMOTION_WEIGHT, INTENSITY_WEIGHT = 0.1, 1.5  # Unless an emotion is pushed for, making sense matters more.
+EMOTION_WEIGHT, INTENSITY_WEIGHT = 0.1, 1.0  # Unless an emotion is pushed for, making sense matters more.
 NAMING_PENALTY = 0.3
 FACT_WEIGHT, RECITING_PENALTY, TOUCHES_ON = 0.8, 1.3, 0.17
 SAME_SUBJECT = 0.4  # NLI models call any two unrelated statements a contradiction, so only related ones are compared.

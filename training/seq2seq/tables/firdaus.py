@@ -5,7 +5,6 @@ from collections.abc import Sequence
 from statistics import fmean
 from typing import NamedTuple
 
-from nlg_server.decoding.guidance import DEFAULT_INTENSITY
 from nlg_server.decoding.rerank import SAME_SUBJECT
 from nlg_server.seq2seq.words import SPECIAL, UNKNOWN
 from personas.emotion import FEELINGS
@@ -15,6 +14,7 @@ from training.seq2seq.losses import perplexity, reply_losses
 from training.seq2seq.tables.bench import SHIPPED, Bench, Row, text
 from training.seq2seq.tables.overlap import bleu, distinct, rouge_l, stutters
 
+INTENSITY = 0.4
 BEAM = 10
 PER_EMOTION = 10
 
@@ -88,12 +88,12 @@ class TableFour:
 
     def guided(self) -> list[Row]:
         """Decode the shipped model as the server does for a pinned emotion, but with no reranking."""
-        replies = self._best(SHIPPED, self._asked, DEFAULT_INTENSITY)
+        replies = self._best(SHIPPED, self._asked, INTENSITY)
         return [
             {
-                "System": f"`{SHIPPED}`, intensity {DEFAULT_INTENSITY}",
+                "System": f"`{SHIPPED}`, intensity {INTENSITY}",
                 "Emotion accuracy": f"{self._accuracy(replies):.2f}",
-                "Emotion accuracy, all 32 alike": f"{self._balanced(SHIPPED, DEFAULT_INTENSITY):.2f}",
+                "Emotion accuracy, all 32 alike": f"{self._balanced(SHIPPED, INTENSITY):.2f}",
                 "BLEU-4": f"{bleu(replies, [each.reply for each in self._asked]):.3f}",
             }
         ]
