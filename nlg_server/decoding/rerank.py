@@ -16,7 +16,7 @@ from nlg_server.safety.toxicity import Toxicity
 from nlg_server.sentences import sentences
 from personas.emotion import Emotion
 
-EMOTION_WEIGHT, INTENSITY_WEIGHT = 0.1, 1.0  # Unless an emotion is pushed for, making sense matters more.
+EMOTION_WEIGHT = 0.1  # The request's `intensity` adds to it. Without one, making sense matters more.
 NAMING_PENALTY = 0.3
 FACT_WEIGHT, RECITING_PENALTY, TOUCHES_ON = 0.8, 1.3, 0.17
 SAME_SUBJECT = 0.4  # NLI models call any two unrelated statements a contradiction, so only related ones are compared.
@@ -58,7 +58,7 @@ class Reranker:
         if brief.emotion is Emotion.NEUTRAL:
             return [0] * len(texts)
         return [
-            (EMOTION_WEIGHT + INTENSITY_WEIGHT * brief.intensity) * math.log(verdict.beliefs[brief.emotion] + 0.01)
+            (EMOTION_WEIGHT + brief.intensity) * math.log(verdict.beliefs[brief.emotion] + 0.01)
             - NAMING_PENALTY * (brief.emotion in words(text))
             for text, verdict in zip(texts, self._classifier(texts), strict=True)
         ]

@@ -87,7 +87,7 @@ class TableFour:
         ]
 
     def guided(self) -> list[Row]:
-        """Decode the shipped model as the server does for a pinned emotion, but with no reranking."""
+        """Decode the shipped model with mild guidance, and no reranking."""
         replies = self._best(SHIPPED, self._asked, INTENSITY)
         return [
             {
