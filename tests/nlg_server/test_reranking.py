@@ -109,6 +109,7 @@ def test_lore_and_facts_are_noted_only_when_they_are_called_for(replier):
     persona = {**SAM, "lore": [{"keys": ["tower"], "content": "The tower is haunted."}]}
     for earlier, said, notes in [
         (0, "what about the tower?", ["The tower is haunted."]),
+        (0, "what about lunch?", []),
         (0, "i heard you like cats", []),
         (10, "i heard you like cats", ["I have two cats."]),
         (10, "what about the train?", []),
