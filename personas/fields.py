@@ -64,3 +64,4 @@ _AsParagraphs = BeforeValidator(lambda value: paragraphs(value) if isinstance(va
 Name = Annotated[str, StringConstraints(min_length=1, max_length=MAX_NAME), _AsLine]
 Line = Annotated[str, StringConstraints(min_length=1, max_length=8000), _AsLine]
 Passage = Annotated[str, StringConstraints(min_length=1, max_length=20_000), _AsParagraphs]
+OptionalPassage = Annotated[str, StringConstraints(max_length=20_000), _AsParagraphs]

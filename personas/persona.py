@@ -9,7 +9,7 @@ from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, field_valida
 
 from personas.emotion import Emotion
 from personas.errors import PersonaError
-from personas.fields import MAX_ITEMS, Line, Name, Passage, as_list, non_blank
+from personas.fields import MAX_ITEMS, Line, Name, OptionalPassage, Passage, as_list, non_blank
 
 MAX_CHARACTERS = 500_000
 ALIASES = {"greeting": "greetings"}
@@ -51,6 +51,22 @@ class Lore(BaseModel):
         return text if self.case_sensitive else text.casefold()
 
 
+class Example(BaseModel):
+    """One exchange that shows how the persona talks. It never happened, and the user's part may be missing."""
+
+    model_config = ConfigDict(extra="forbid", frozen=True, coerce_numbers_to_str=True)
+
+    user: OptionalPassage = ""
+    reply: Passage
+
+    @model_validator(mode="before")
+    @classmethod
+    def _tidy(cls, value: Any) -> Any:
+        if isinstance(value, str):
+            return {"reply": value}
+        return non_blank(value) if isinstance(value, dict) else value
+
+
 class Persona(BaseModel):
     """Who the bot is. The temperament lists the emotions that it leans to."""
 
@@ -62,6 +78,9 @@ class Persona(BaseModel):
     lore: Annotated[tuple[Lore, ...], Field(max_length=1000, fail_fast=True)] = ()
     length: Literal["short", "long"] = "short"
     greetings: Annotated[tuple[Passage, ...], Field(max_length=100)] = ()
+    examples: Annotated[tuple[Example, ...], Field(max_length=200, fail_fast=True)] = ()
+    system_prompt: OptionalPassage = ""
+    post_history_instructions: OptionalPassage = ""
 
     def addressing(self, user_name: str) -> "Persona":
         """Fill in `{{user}}` and `{{char}}`."""
@@ -71,12 +90,22 @@ class Persona(BaseModel):
         def fill(text: str) -> str:
             return _PLACEHOLDER.sub(lambda found: user_name if found[1] else self.name, text)
 
-        lore = tuple(entry.model_copy(update={"content": fill(entry.content)}) for entry in self.lore)
-        facts, greetings = tuple(map(fill, self.facts)), tuple(map(fill, self.greetings))
-        return self.model_copy(update={"facts": facts, "lore": lore, "greetings": greetings})
+        filled = {
+            "facts": tuple(map(fill, self.facts)),
+            "lore": tuple(entry.model_copy(update={"content": fill(entry.content)}) for entry in self.lore),
+            "greetings": tuple(map(fill, self.greetings)),
+            "examples": tuple(
+                each.model_copy(update={"user": fill(each.user), "reply": fill(each.reply)}) for each in self.examples
+            ),
+            "system_prompt": fill(self.system_prompt),
+            "post_history_instructions": fill(self.post_history_instructions),
+        }
+        return self.model_copy(update=filled)
 
     def _texts(self) -> Iterator[str]:
-        yield from (*self.facts, *self.greetings)
+        yield from (*self.facts, *self.greetings, *filter(None, (self.system_prompt, self.post_history_instructions)))
+        for example in self.examples:
+            yield from filter(None, (example.user, example.reply))
         for entry in self.lore:
             yield from (*entry.keys, *entry.secondary_keys, entry.content)
 
@@ -90,7 +119,7 @@ class Persona(BaseModel):
     def _read_facts(cls, value: Any) -> Any:
         return as_list(value, r"[\r\n]")
 
-    @field_validator("lore", "greetings", mode="before")
+    @field_validator("lore", "greetings", "examples", mode="before")
     @classmethod
     def _read_list(cls, value: Any) -> Any:
         return as_list(value)
@@ -110,7 +139,9 @@ class Persona(BaseModel):
         """Check the size of the whole."""
         texts = list(self._texts())
         if len(texts) > MAX_ITEMS:
-            raise PersonaError(f"A persona can have at most {MAX_ITEMS:,} facts, greetings, lore entries and keys.")
+            raise PersonaError(
+                f"A persona can have at most {MAX_ITEMS:,} facts, greetings, examples, lore entries and keys."
+            )
         if sum(map(len, texts)) > MAX_CHARACTERS:
             raise PersonaError(f"A persona can have at most {MAX_CHARACTERS:,} characters of text.")
 
