@@ -32,11 +32,12 @@ class Run(NamedTuple):
 
 
 class Scores(NamedTuple):
-    """A row for each asked token: the shortlist, its log-probabilities, and the asked token's."""
+    """A row for each asked token: the shortlist, its log-probabilities, the asked token's, and a hidden state."""
 
     tokens: np.ndarray
     logprobs: np.ndarray
     asked: np.ndarray
+    hidden: np.ndarray  # After half of the layers. The ranker reads it.
 
 
 class LanguageModel(Protocol):

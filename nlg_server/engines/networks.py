@@ -75,17 +75,22 @@ class CausalNetwork(torch.nn.Module):
         ids, positions, wanted, leaders, asked = tokens
         hidden = self.body.embed_tokens(ids[:, None])  # To the layers, each token is a sequence of its own.
         rotation = self.body.rotary_emb(hidden, positions[:, None])
-        for layer in self.body.layers:
+        for number, layer in enumerate(self.body.layers):
+            if number == self.layers // 2:
+                middle = hidden.index_select(0, wanted).squeeze(1)
             hidden = layer(hidden, position_embeddings=rotation, past=past)
-        return scores_of(self.head(self.body.norm(hidden.index_select(0, wanted))).squeeze(1), leaders, asked)
+        return scores_of(self.head(self.body.norm(hidden.index_select(0, wanted))).squeeze(1), middle, leaders, asked)
 
 
-def scores_of(logits: torch.Tensor, leaders: torch.Tensor, asked: torch.Tensor) -> tuple[torch.Tensor, ...]:
-    """Turn logits into the columns of `Scores`."""
+def scores_of(
+    logits: torch.Tensor, middle: torch.Tensor, leaders: torch.Tensor, asked: torch.Tensor
+) -> tuple[torch.Tensor, ...]:
+    """Turn logits, and the hidden states half-way to them, into the columns of `Scores`."""
     logits = logits.float()
     # OpenVINO's softmax is vectorised, and its log-softmax is not.
     chances, shortlist = logits.softmax(-1), logits.topk(SHORTLIST).indices.index_select(0, leaders)
-    return shortlist, *(chances.gather(1, each).clamp(min=1e-30).log() for each in (shortlist, asked[:, None]))
+    logprobs = (chances.gather(1, each).clamp(min=1e-30).log() for each in (shortlist, asked[:, None]))
+    return shortlist, *logprobs, middle.float()
 
 
 class _Past:

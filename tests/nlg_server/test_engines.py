@@ -152,6 +152,17 @@ def test_asked_tokens_are_scored(batcher, reference):
     assert np.abs(scores.asked[:, 0] - reference(tokens[:-1])[range(-20, 0), tokens[-20:]]).mean() < 0.06
 
 
+def test_each_row_has_the_hidden_state_after_half_of_the_layers(batcher, llama):
+    prompts = [[*words(1, 40), 5, 6, 7], [*words(1, 40), 8]]
+    with batcher.session(8) as session:
+        _, scores = session.start(prompts)
+    model = load_model(Source("generate", llama), torch.float32)
+    for row, prompt in zip(scores.hidden, prompts, strict=True):
+        layers = model(torch.tensor([prompt]), output_hidden_states=True).hidden_states
+        expected = layers[model.config.num_hidden_layers // 2][0, -1].numpy()
+        assert np.linalg.norm(row - expected) < 0.1 * np.linalg.norm(expected)
+
+
 def test_the_next_turn_reuses_the_prompt_and_the_chosen_reply(batcher, decoder, check):
     prompt = words(1, 50)
     with batcher.session(8) as session:

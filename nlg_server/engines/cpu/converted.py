@@ -16,7 +16,7 @@ from nlg_server.errors import SetupError
 from nlg_server.weights.source import Source
 
 # Raise a number with any change to what `convert` writes. OpenVINO's files also depend on its release.
-VERSIONS = {"openvino": f"{ov.__version__.partition('-')[0]}-4", "onnx": "1"}
+VERSIONS = {"openvino": f"{ov.__version__.partition('-')[0]}-5", "onnx": "2"}
 
 
 def conversion_folder(source: Source, kind: str) -> Path:

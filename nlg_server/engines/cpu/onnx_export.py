@@ -34,7 +34,7 @@ def export_language_model(network: CausalNetwork, folder: Path) -> None:
     sizes = [[{0: each} for each in (new, new, rows, rows, rows)], [{0: new}] * len(attended)]
     model = _exported(_WithoutAttention(network), ([*map(torch.tensor, tokens)], attended), sizes)
     outputs = list(model.graph.outputs)
-    ends = [outputs[start : start + 3] for start in range(0, len(outputs), 3)]
+    ends = [*(outputs[3 * layer : 3 * layer + 3] for layer in range(network.layers)), outputs[3 * network.layers :]]
     for number, graph in enumerate(_stages(model.graph, ends)):
         _save(ir.Model(graph, ir_version=model.ir_version), folder / STAGE.format(number))
     description = {

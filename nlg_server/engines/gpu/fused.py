@@ -71,7 +71,9 @@ class FusedPass:
         (tokens, (wanted, leaders, asked), table), body = inputs, self._network.body
         hidden = body.embed_tokens(tokens[:, 0])
         rotation = [each.contiguous() for each in body.rotary_emb(hidden, tokens[None, :, 1])]
-        for layer, cache in zip(body.layers, self._cache, strict=True):
+        for number, (layer, cache) in enumerate(zip(body.layers, self._cache, strict=True)):
+            if number == len(body.layers) // 2:
+                middle = hidden.index_select(0, wanted)
             attention, mlp = layer.self_attn, layer.mlp
             mixed = linear(_normed(hidden, layer.input_layernorm), *attention.joined)
             if hasattr(attention, "q_norm"):
@@ -82,7 +84,8 @@ class FusedPass:
             hidden.addmm_(attended, attention.o_proj.weight.T)
             gated = self._kernels.gated(linear(_normed(hidden, layer.post_attention_layernorm), *mlp.joined))
             hidden.addmm_(gated, mlp.down_proj.weight.T)
-        return scores_of(self._network.head(_normed(hidden.index_select(0, wanted), body.norm)), leaders, asked)
+        logits = self._network.head(_normed(hidden.index_select(0, wanted), body.norm))
+        return scores_of(logits, middle, leaders, asked)
 
 
 def _normed(hidden: torch.Tensor, norm: Any) -> torch.Tensor:
