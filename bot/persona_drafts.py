@@ -11,6 +11,7 @@ from nlg_server.schema import ReplyRequest, Turn
 from personas.emotion import Emotion
 from personas.files import validate
 from personas.persona import Persona
+from personas.temperament import temperament_in
 
 MAX_IDEA = 300
 # Each question, and the label for an answer that doesn't stand by itself.
@@ -56,7 +57,7 @@ async def draft_persona(nlg: NlgClient, idea: str, name: str | None, taken: Coll
         {
             "name": seed.name,
             "facts": [*seed.facts, *facts, *([f"How I talk: {voice}"] if voice else [])],
-            "temperament": [] if mood is Emotion.NEUTRAL else [mood],
+            "temperament": temperament_in(idea) or ([] if mood is Emotion.NEUTRAL else [mood]),
             "greetings": [greeting] if greeting else [],
         }
     )

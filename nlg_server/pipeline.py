@@ -46,6 +46,7 @@ from nlg_server.streaming import Send, by_sentence
 from personas.emotion import Emotion
 from personas.library import Library
 from personas.persona import Persona
+from personas.temperament import emotions_in
 
 USUAL_MESSAGE = "Well, I had a look at that again this morning, and I think that it will do for now."
 
@@ -276,9 +277,8 @@ def _target(request: ReplyRequest, heard: _Heard, rng: random.Random) -> Emotion
     if heard.language:  # The user's emotion is unknown, and a wrong one ruins a reply.
         return Emotion.NEUTRAL
     mood = [turn.emotion or Emotion.NEUTRAL for turn in request.history if turn.role == "bot"]
-    return choose_target(
-        heard.emotion.beliefs, heard.reading.label, heard.persona.temperament, mood, request.votes, rng
-    )
+    temperament = emotions_in(heard.persona.temperament)
+    return choose_target(heard.emotion.beliefs, heard.reading.label, temperament, mood, request.votes, rng)
 
 
 def _intensity(request: ReplyRequest, settings: ReplySettings) -> float:

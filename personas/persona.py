@@ -7,9 +7,9 @@ from typing import Annotated, Any, Literal
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, field_validator, model_validator
 
-from personas.emotion import Emotion
 from personas.errors import PersonaError
 from personas.fields import MAX_ITEMS, Line, Name, OptionalPassage, Passage, as_list, non_blank
+from personas.temperament import read_temperament
 
 MAX_CHARACTERS = 500_000
 ALIASES = {"greeting": "greetings"}
@@ -68,13 +68,13 @@ class Example(BaseModel):
 
 
 class Persona(BaseModel):
-    """Who the bot is. The temperament lists the emotions that it leans to."""
+    """Who the bot is. The temperament is in everyday words, such as shy, or in emotions."""
 
     model_config = ConfigDict(extra="forbid", frozen=True, coerce_numbers_to_str=True)
 
     name: Name
     facts: Annotated[tuple[Line, ...], Field(max_length=1000, fail_fast=True)] = ()
-    temperament: tuple[Emotion, ...] = ()
+    temperament: tuple[str, ...] = ()
     lore: Annotated[tuple[Lore, ...], Field(max_length=1000, fail_fast=True)] = ()
     length: Literal["short", "long"] = "short"
     greetings: Annotated[tuple[Passage, ...], Field(max_length=100)] = ()
@@ -127,8 +127,8 @@ class Persona(BaseModel):
     @field_validator("temperament", mode="before")
     @classmethod
     def _read_temperament(cls, value: Any) -> Any:
-        names = as_list(value, r"(?i)\band\b|[\s,;./\[\]]+")
-        return tuple(dict.fromkeys(Emotion.parse(str(name)) for name in names)) if isinstance(names, list) else value
+        names = as_list(value, r"[\s,;]+")
+        return read_temperament(names) if isinstance(names, list) else value
 
     @field_validator("length", mode="before")
     @classmethod

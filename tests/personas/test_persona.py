@@ -29,7 +29,7 @@ def test_loose_input_reads_like_clean(change):
 @pytest.mark.parametrize(
     ("change", "cause"),
     [
-        ({"temperament": "grumpy"}, "Unknown emotion 'grumpy'. Choose one of"),
+        ({"temperament": "grumpey"}, "Unknown temperament 'grumpey'. Did you mean grumpy"),
         ({"name": " "}, "name: Field required"),
         ({"name": "x" * 81}, "name: .*80"),
         ({"facts": ["Fine.", ["nested"]]}, "facts, item 2"),

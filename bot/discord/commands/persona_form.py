@@ -28,7 +28,7 @@ class PersonaForm(Form):
             self.ask("name", "Name", shown.name if shown else "", "Sam", limit=80, required=True)
         self.ask("facts", "Facts and way of talking, one on each line", facts, "I keep goats.", required=is_new)
         self.ask(
-            "temperament", "Emotions that it leans to", ", ".join(persona.temperament), "caring, content", limit=400
+            "temperament", "Temperament, in a few words", ", ".join(persona.temperament), "sarcastic, shy", limit=400
         )
         self.ask("greetings", "Greeting", greeting, "Hello, {{user}}!")
         self.ask("length", "Replies: short or long", persona.length, "short", limit=10)

@@ -128,7 +128,7 @@ async def test_create_edit_export_and_delete(h, nlg):
 
 
 async def test_a_refused_form_hands_back_what_was_typed(h):
-    for fields, cause in (({"name": "Pip", "temperament": "hangry"}, "Unknown emotion"), ({"name": "sam"}, "already")):
+    for fields, cause in (({"name": "Pip", "temperament": "hangry"}, "Unknown temper"), ({"name": "sam"}, "already")):
         refused = await submit(h.discord, await h.command("persona create"), facts="I juggle.", **fields)
         assert cause in refused.text
         assert b"I juggle." in refused.files["what-you-typed.txt"]
