@@ -17,7 +17,6 @@ from benchmarks.speed import llama_cpp
 from benchmarks.speed.llama_cpp import PEER
 from benchmarks.speed.timings import OURS, Timings
 from nlg_server.generators.chatml import ChatML
-from nlg_server.generators.local import token_rows
 from nlg_server.prompts.prompt import Prompt, within
 from nlg_server.schema import Reply, ReplyRequest, Turn
 from nlg_server.settings import DEFAULTS
@@ -157,7 +156,7 @@ def _plain(client: httpx2.Client, chat: ChatML, rows: int, name: str, history: l
 def _complete(client: httpx2.Client, chat: ChatML, prompt: Prompt, **options: Any) -> Any:
     """Send the very tokens that Mien would, with its sampling settings."""
     sampling = {"temperature": DEFAULTS.temperature, "min_p": 0.05, "n_predict": prompt.max_tokens, **options}
-    body = {"prompt": token_rows(chat, prompt)[0], "cache_prompt": True, **sampling}
+    body = {"prompt": chat.rows(prompt)[0], "cache_prompt": True, **sampling}
     return client.post("/completion", json=body).raise_for_status().json()
 
 

@@ -1,13 +1,13 @@
-"""The chat template, shared by training and serving."""
+"""The template that our adapters learn, shared by training and serving."""
 
 import json
-from collections.abc import Sequence
+from functools import cache, partial
+from itertools import chain
 from pathlib import Path
 
-from tokenizers import Tokenizer
-
 from nlg_server.errors import SetupError
-from nlg_server.prompts.prompt import Message
+from nlg_server.generators.template import Template, row_emotions
+from nlg_server.prompts.prompt import Message, Prompt
 from personas.emotion import Emotion
 
 
@@ -21,22 +21,24 @@ def _own_marks(folder: Path) -> tuple[int, int]:
     return end if start is None else start, end
 
 
-class ChatML:
-    """Turns messages into tokens. Only this class makes special tokens: markup inside a text stays text."""
+class ChatML(Template):
+    """ChatML, with a user's name or a reply's emotion after the role."""
 
     def __init__(self, folder: Path) -> None:
-        self._tokenizer = Tokenizer.from_file(str(folder / "tokenizer.json"))
-        self._tokenizer.encode_special_tokens = True
+        super().__init__(folder)
         start, end = map(self._tokenizer.token_to_id, ("<|im_start|>", "<|im_end|>"))
         if start is None or end is None:
             start, end = _own_marks(folder)
-        self._start, self.end, self._newline = start, end, self.encode("\n")
+        self._start, self.ends, self._newline = start, [end], self.encode("\n")
 
-    def encode(self, text: str) -> list[int]:
-        return self._tokenizer.encode(text, add_special_tokens=False).ids
+    def rows(self, prompt: Prompt) -> list[list[int]]:
+        shared = [token for _, tokens in self._messages(prompt) for token in tokens]
+        return [[*shared, *self.reply_head(each), *self.encode(prompt.begun or "")] for each in row_emotions(prompt)]
 
-    def decode(self, tokens: Sequence[int]) -> str:
-        return self._tokenizer.decode(tokens)
+    def lasting(self, prompt: Prompt, leave_out: int) -> list[int]:
+        opening, *rest = self._messages(prompt)
+        turns = [tokens for role, tokens in rest if role != "system"]
+        return [*opening[1], *chain.from_iterable(turns[: max(0, len(turns) - leave_out)])]
 
     def message(self, message: Message, limit: int | None = None) -> list[int]:
         """Lay a message out. One of the history that is past the limit keeps its start and its end."""
@@ -48,6 +50,11 @@ class ChatML:
     def reply_head(self, emotion: Emotion | None) -> list[int]:
         """Open a reply: `assistant (sad)`, or plain `assistant` for neutral."""
         return self._head("assistant", None if emotion is Emotion.NEUTRAL else emotion)
+
+    def _messages(self, prompt: Prompt) -> list[tuple[str, list[int]]]:
+        """Give each message's role and tokens."""
+        tokens_of = cache(partial(self.message, limit=prompt.settings.turn_tokens))
+        return [(message.role, tokens_of(message)) for message in prompt.messages(lambda each: len(tokens_of(each)))]
 
     def _head(self, role: str, tag: str | None) -> list[int]:
         label = f"{role} ({' '.join(tag.split())[:40]})" if tag else role

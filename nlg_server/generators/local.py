@@ -1,9 +1,7 @@
 """The default generator: a pretrained chat model with our adapter, on this machine."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cache, partial
-from itertools import chain
 from math import ceil
 
 import numpy as np
@@ -14,13 +12,15 @@ from nlg_server.decoding.sampling import guide
 from nlg_server.decoding.steps import Step
 from nlg_server.engines.batching import Batcher, Session
 from nlg_server.engines.interface import PAGE, Branch, Engine, Scores
-from nlg_server.engines.pages import Position
+from nlg_server.engines.pages import Position, alike
 from nlg_server.generators.chatml import ChatML
 from nlg_server.generators.interface import Candidate
+from nlg_server.generators.template import Template
 from nlg_server.generators.tidy import is_whole
 from nlg_server.prompts.prompt import Prompt
 from nlg_server.weights.source import Source
-from personas.emotion import Emotion
+
+BARRED = -1000.0  # A log-probability. Guidance can't subtract infinities.
 
 
 class LocalGenerator:
@@ -42,38 +42,32 @@ class LocalGenerator:
         return len(self.chat.encode(text))
 
     def candidates(self, prompt: Prompt, count: int, rng: np.random.Generator) -> list[Candidate]:
-        prompts = token_rows(self.chat, prompt)
+        prompts = self.chat.rows(prompt)
         # A row may start in the middle of a page, and holds one more while it forks.
-        shared, own = ceil(len(prompts[0]) / PAGE), len(prompts) * (ceil(prompt.max_tokens / PAGE) + 2)
+        own = len(prompts) * (ceil(prompt.max_tokens / PAGE) + 2)
+        shared = ceil((sum(map(len, prompts)) - (len(prompts) - 1) * alike(*prompts)) / PAGE)
         count = min(count, (self.batcher.pages - shared) // own)
         if count < 1:  # A text to reword, of several tokens a character, can fill the smallest cache by itself.
             return []
         decoder = decoder_for(prompt, lambda tokens: is_whole(self.chat.decode(tokens), prompt))
         with self.batcher.session(shared + count * own, prompt.repeatable, prompt.check_wanted) as session:
-            stepper = _Stepper(session, prompts, prompt.intensity, self.chat.end, self.chat.decode, self.lexicon)
+            stepper = _Stepper(session, prompts, prompt.intensity, self.chat, self.lexicon)
             found = decoder(stepper, count, max(1, prompt.max_tokens - self.count_tokens(prompt.begun or "")), rng)
         return [Candidate(self.chat.decode(each.tokens), each.finished, each.likely / each.length) for each in found]
 
     def read_ahead(self, prompt: Prompt, leave_out: int) -> None:
-        opening, *rest = _messages(self.chat, prompt)
-        turns = [tokens for role, tokens in rest if role != "system"]
-        wanted = [*opening[1], *chain.from_iterable(turns[: max(0, len(turns) - leave_out)])]
+        wanted = self.chat.lasting(prompt, leave_out)
         if (pages := ceil(len(wanted) / PAGE) + 1) <= self.batcher.pages:
             with self.batcher.session(pages, check_wanted=prompt.check_wanted) as session:
                 session.read_ahead(wanted)
 
 
-def token_rows(chat: ChatML, prompt: Prompt) -> list[list[int]]:
-    """Give the prompt's tokens, ending in the emotion. Guidance adds a row without it."""
-    shared = [token for _, tokens in _messages(chat, prompt) for token in tokens]
-    emotions = dict.fromkeys([prompt.emotion, Emotion.NEUTRAL] if prompt.intensity else [prompt.emotion])
-    return [[*shared, *chat.reply_head(emotion), *chat.encode(prompt.begun or "")] for emotion in emotions]
-
-
-def _messages(chat: ChatML, prompt: Prompt) -> list[tuple[str, list[int]]]:
-    """Give each message's role and tokens."""
-    tokens_of = cache(partial(chat.message, limit=prompt.settings.turn_tokens))
-    return [(message.role, tokens_of(message)) for message in prompt.messages(lambda each: len(tokens_of(each)))]
+def _as_read_by(chat: Template, scores: Scores) -> Scores:
+    """Give every token that ends a reply as one, and rule out those that would start the model thinking."""
+    return scores._replace(
+        tokens=np.where(np.isin(scores.tokens, chat.ends), chat.end, scores.tokens),
+        logprobs=np.where(np.isin(scores.tokens, chat.barred), BARRED, scores.logprobs),
+    )
 
 
 @dataclass
@@ -83,9 +77,14 @@ class _Stepper:
     session: Session
     prompts: list[list[int]]
     intensity: float
-    end: int
-    spell: Callable[[Sequence[int]], str]
+    chat: Template
     lexicon: Lexicon
+
+    def __post_init__(self) -> None:
+        self.end = self.chat.end
+
+    def spell(self, tokens: Sequence[int]) -> str:
+        return self.chat.decode(tokens)
 
     def start(self) -> Step:
         return self._step(*self.session.start(self.prompts), [0])
@@ -101,7 +100,7 @@ class _Stepper:
         return self._step(*self.session.extend(branches), list(map(distinct.index, rows)))
 
     def _step(self, positions: list[Position], scores: Scores, rows: list[int]) -> Step:
-        width = len(self.prompts)
+        width, scores = len(self.prompts), _as_read_by(self.chat, scores)
         firsts = width * np.array(rows)
         likely = scores.logprobs[firsts]
         guided = guide(likely, scores.logprobs[firsts + 1], self.intensity) if width > 1 else likely

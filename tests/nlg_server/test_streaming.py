@@ -13,7 +13,7 @@ from nlg_server.api.service import Service
 from nlg_server.engines.cuda import TorchEngine
 from nlg_server.errors import RequestError
 from nlg_server.generators.interface import Candidate
-from nlg_server.generators.local import LocalGenerator, token_rows
+from nlg_server.generators.local import LocalGenerator
 from nlg_server.generators.tidy import is_whole
 from nlg_server.prompts.prompt import Prompt
 from nlg_server.schema import ReplyRequest, StreamEvent, Turn
@@ -78,7 +78,7 @@ def test_what_is_read_ahead_is_the_start_of_the_real_prompt(llama):
     history = [Turn(role=role, text=f"Hello there, day {day}.") for day in range(3) for role in ("bot", "user")]
     prompt = replace(PROMPT, history=history, notes=["I keep goats."])
     generator.read_ahead(replace(prompt, history=[*history[:-1], Turn(role="user", text="another")]), leave_out=1)
-    (tokens,) = token_rows(generator.chat, prompt)
+    (tokens,) = generator.chat.rows(prompt)
     with generator.batcher.session(10) as session:
         unread = generator.chat.decode(tokens[generator.batcher.find(session, tokens).length :])
     assert "day 1" not in unread
