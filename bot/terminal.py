@@ -176,6 +176,8 @@ class TerminalChat:
 
     async def _show(self, draft: Draft, printer: Printer | None = None) -> None:
         await self._conversation.posted(draft)
+        if not self._interactive:  # A program that reads the output counts on two lines for each reply.
+            draft = replace(draft, text=" ".join(draft.text.split()))
         await (printer := printer or Printer(self._out, self._remind)).show(draft)
         self._out.print()
         name = printable(self._conversation.persona.name)

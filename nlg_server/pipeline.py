@@ -18,8 +18,11 @@ from nlg_server.language import SHORT, english_only, foreign_language
 from nlg_server.memory.recall import Recaller
 from nlg_server.memory.recollection import Recollection
 from nlg_server.metrics import Stopwatch
+from nlg_server.prompts.budget import within
 from nlg_server.prompts.facts import Retriever
-from nlg_server.prompts.prompt import Prompt, within
+from nlg_server.prompts.names import plain_name
+from nlg_server.prompts.prompt import Prompt
+from nlg_server.prompts.style import style_of
 from nlg_server.ranking.filters import ConsistencyFilter
 from nlg_server.ranking.scoring import Scorer
 from nlg_server.rewording.paraphraser import Paraphraser
@@ -153,7 +156,7 @@ class Pipeline:
         clock, turns = Stopwatch(), [request.history[index] for index in request.answered()]
         persona = self.library.get(request.persona) if isinstance(request.persona, str) else request.persona
         names = (turn.name for turn in reversed([*request.history, *turns]) if turn.role == "user" and turn.name)
-        persona = persona.addressing(next(names, "the user"))
+        persona = persona.addressing(plain_name(next(names, None)) or "the user")
         message = " ".join(turn.text for turn in turns)[-MAX_TEXT:]
         with clock("guard"):
             finding = self.triage(request, persona.name)
@@ -192,6 +195,8 @@ class Pipeline:
             images=request.images,
             recalled=heard.memory.notes(),
             standing=heard.memory.opening,
+            style=style_of(heard.persona, self.settings, count_tokens),
+            message=heard.message,
         )
 
     def _best(
@@ -206,7 +211,7 @@ class Pipeline:
             with heard.clock("generate"):
                 return self.generator.candidates(prompt, attempt * count + request.alternatives, rng)
 
-        def choose(fresh: dict[str, float]) -> list[str]:
+        def choose(fresh: dict[str, Candidate]) -> list[str]:
             with heard.clock("rerank"):
                 return [*islice(self._passing(fresh, prompt, heard), wanted - len(texts))]
 
@@ -223,11 +228,11 @@ class Pipeline:
                 break
         return texts
 
-    def _passing(self, fresh: dict[str, float], prompt: Prompt, heard: _Heard) -> Iterator[str]:
+    def _passing(self, fresh: dict[str, Candidate], prompt: Prompt, heard: _Heard) -> Iterator[str]:
         """Score all the texts, then filter them in that order and only as far as needed, since filters cost more."""
         texts: Iterable[str] = fresh
         if not heard.language:  # Only the content filter can read another language.
-            ordered = self.scorer.best_first(fresh, prompt, heard.message) if len(fresh) > 1 else fresh
+            ordered = self.scorer.best_first(fresh, prompt) if len(fresh) > 1 else fresh
             texts = self.consistency.passing(ordered, prompt)
         return self.content.passing(texts, heard.message, heard.finding.wary)
 

@@ -20,6 +20,8 @@ class ReplySettings:
 
     # What fits in a prompt, in tokens. Each part has its own budget, so none pushes another out.
     fact_tokens: int = 256
+    example_tokens: int = 160
+    instruction_tokens: int = 96  # Each for a system prompt and for post-history instructions.
     note_tokens: int = 128
     reminder_tokens: int = 320
     history_tokens: int = 640
@@ -55,10 +57,13 @@ class ReplySettings:
     guided_candidates: int = 6  # An emotion that is asked for by name is worth a wider choice.
     rounds: int = 2
     temperature: float = 0.5
+    copy_penalty: float = 0.6  # In nats, for each further word that matches the card or an earlier reply.
+    blurt_penalty: float = 1.2  # For a word that only a fact brings up.
     rewording_temperature: float = 0.8  # Lower, most candidates copy their source.
     intensity: float = 0.7  # For a pinned emotion.
     short_reply_tokens: int = 56
     long_reply_tokens: int = 140
+    laid_out_tokens: int = 200  # For a list, a verse or code.
 
     # Scoring, which adds to a candidate's mean log-probability.
     emotion_weight: float = 0.1  # The intensity adds to it. Without one, making sense matters more.

@@ -12,8 +12,8 @@ Send = Callable[[str], None]
 """Takes the next piece of a reply. It is called from the thread that writes it."""
 Draw = Callable[[Prompt, int], list[Candidate]]
 """Gives candidates for a prompt, more of them at each further attempt."""
-Choose = Callable[[dict[str, float]], list[str]]
-"""Gives the texts that pass the filters, best first, from texts and their likelihoods."""
+Choose = Callable[[dict[str, Candidate]], list[str]]
+"""Gives the texts that pass the filters, best first, from candidates by their tidy texts."""
 
 OWN_WORDS = 5  # A shorter sentence, such as "She nods.", may come again in a later reply.
 
@@ -33,9 +33,7 @@ def by_sentence(prompt: Prompt, avoid: Sequence[str], draw: Draw, choose: Choose
         if shown and 2 * sum(text in longer for text in texts) <= len(texts):
             break  # As many would end the reply here as go on.
         fresh = {
-            text: each.likelihood
-            for text, each in longer.items()
-            if not repeats(text[len(shown) :], [*said, *sentences(shown)])
+            text: each for text, each in longer.items() if not repeats(text[len(shown) :], [*said, *sentences(shown)])
         }
         if best := next(iter(choose(fresh)), None):
             send(best[len(shown) :])

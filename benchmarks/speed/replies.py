@@ -17,7 +17,8 @@ from benchmarks.speed import llama_cpp
 from benchmarks.speed.llama_cpp import PEER
 from benchmarks.speed.timings import OURS, Timings
 from nlg_server.generators.chatml import ChatML
-from nlg_server.prompts.prompt import Prompt, within
+from nlg_server.prompts.budget import within
+from nlg_server.prompts.prompt import Prompt
 from nlg_server.schema import Reply, ReplyRequest, Turn
 from nlg_server.settings import DEFAULTS
 from nlg_server.weights.source import Source

@@ -79,6 +79,7 @@ def generator(
     data: Data = None,
     dialogues: Dialogues = None,
     base: BaseName = None,
+    start: Annotated[str | None, option("start", "A trained generator to go on from: `default`, or a folder.")] = None,
     loss: Annotated[
         Literal["dmin", "dmax", "ac"] | None, option("affective-loss", "One of Asghar et al.'s, in place of the plain.")
     ] = None,
@@ -91,20 +92,25 @@ def generator(
     from nlg_server.affect.lexicon import load_lexicon
     from nlg_server.engines.device import choose_device
     from nlg_server.weights.pretrained import SMOLLM
+    from nlg_server.weights.source import model_folder
     from training.data.records import Dialogue, read_records
     from training.generator.affect import Affect
-    from training.generator.data import finishing_mix, mix
-    from training.generator.train import RECIPE, train_generator
+    from training.generator.data import character_mix, finishing_mix, mix
+    from training.generator.train import RECIPE, train_further, train_generator
 
+    if start and (base or loss):
+        raise typer.BadParameter("--start keeps that model's base and loss. Leave --base and --affective-loss out.")
     affect = Affect(loss, load_lexicon(lexicon)) if loss else None
     own = {str(path): read_records(path, Dialogue) for path in dialogues or ()}
-    chosen = _base(base, "generate") or SMOLLM
-    sources, finishing = own, None
+    chosen, recipe = _base(base, "generate") or SMOLLM, _adjusted(RECIPE, epochs, seed)
+    stages = [own]
     if not own:
         corpora, labeller = corpora_in(data), labeller_on(device).classifier
-        sources, finishing = mix(corpora, labeller, seed), finishing_mix(corpora, labeller, seed)
-    recipe = _adjusted(RECIPE, epochs, seed)
-    train_generator(sources, chosen, out, choose_device(device, TRAINING_BYTES), recipe, affect, finishing)
+        stages = [each(corpora, labeller, seed) for each in ([character_mix] if start else [mix, finishing_mix])]
+    if start:
+        train_further(stages[0], model_folder(start), out, choose_device(device, TRAINING_BYTES), recipe)
+    else:
+        train_generator(stages[0], chosen, out, choose_device(device, TRAINING_BYTES), recipe, affect, *stages[1:])
     typer.echo(f"Done. Use it with --model {out.absolute()}")
 
 

@@ -6,7 +6,7 @@ from functools import partial
 import numpy as np
 
 from nlg_server.decoding.beams import beam, hamming_beam, sentence_affective_beam, word_affective_beam
-from nlg_server.decoding.sampling import sample
+from nlg_server.decoding.sampling import Penalties, sample
 from nlg_server.decoding.steps import Hypothesis, Stepper
 from nlg_server.prompts.prompt import Prompt
 
@@ -21,10 +21,14 @@ DECODERS: dict[str, Decoder] = {
 }
 
 
-def decoder_for(prompt: Prompt, is_whole: Callable[[Sequence[int]], bool] | None = None) -> Decoder:
+def decoder_for(
+    prompt: Prompt, is_whole: Callable[[Sequence[int]], bool] | None = None, penalties: Penalties | None = None
+) -> Decoder:
     """Give the decoder that a prompt asks for. Sampling stops early if `is_whole` can tell it where a reply ends."""
     if prompt.decoder != "sample":
         return DECODERS[prompt.decoder]
     if is_whole and not prompt.rephrase:  # Few rewordings pass the filters, so each is waited for.
-        return partial(sample, temperature=prompt.settings.temperature, is_whole=is_whole, hurried=True)
+        return partial(
+            sample, temperature=prompt.settings.temperature, is_whole=is_whole, hurried=True, penalties=penalties
+        )
     return partial(sample, temperature=prompt.settings.temperature)

@@ -1,6 +1,6 @@
 """Sampling, the default decoder, and guidance: moving away from what the model would say with no emotion."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 
 import numpy as np
 
@@ -10,6 +10,9 @@ from nlg_server.settings import DEFAULTS
 
 MAX_PUSH = 3.0
 PLAUSIBLE = np.log(0.05)
+
+Penalties = Callable[[Sequence[int]], Mapping[int, float]]
+"""Gives the nats to take off some next tokens, from the tokens so far."""
 
 
 def plausible(logprobs: np.ndarray) -> np.ndarray:
@@ -33,12 +36,17 @@ def sample(
     is_whole: Callable[[Sequence[int]], bool] = lambda _: False,
     hurried: bool = False,
     temperature: float = DEFAULTS.temperature,
+    penalties: Penalties | None = None,
 ) -> list[Hypothesis]:
     """Draw each token among the plausible ones. A hypothesis also ends where `is_whole` says so."""
     done: list[Hypothesis] = []
     step, rows, growing = model.start(), [0] * count, [Hypothesis()] * count
     for remaining in reversed(range(max_tokens)):
-        scores = plausible(step.guided)[rows] / temperature
+        scores = step.guided[rows]
+        if penalties and step.shortlist is not None:
+            by_row = zip(step.shortlist[rows].tolist(), (penalties(each.tokens) for each in growing), strict=True)
+            scores = scores - [[nats.get(token, 0) for token in tokens] for tokens, nats in by_row]
+        scores = plausible(scores) / temperature
         columns = (scores + rng.gumbel(size=scores.shape)).argmax(1).tolist()  # The same as drawing from the softmax.
         grown = [
             each.extended(step, row, column, model.end)

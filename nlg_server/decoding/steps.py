@@ -19,6 +19,7 @@ class Step(NamedTuple):
     guided: np.ndarray
     likely: np.ndarray
     shortlist: np.ndarray | None = None
+    hidden: np.ndarray | None = None  # Each row's hidden state at the token that it was just given.
 
     def token(self, row: int, column: int) -> int:
         return column if self.shortlist is None else int(self.shortlist[row, column])
@@ -41,18 +42,20 @@ class Stepper(Protocol):
 
 
 class Hypothesis(NamedTuple):
-    """Tokens so far, without the end token, and the sums of their log-probabilities."""
+    """Tokens so far, without the end token, their summed log-probabilities, and their hidden states."""
 
     tokens: tuple[int, ...] = ()
     guided: float = 0.0
     likely: float = 0.0
     finished: bool = False
+    hidden: tuple[np.ndarray, ...] = ()
 
     def extended(self, step: Step, row: int, column: int, end: int) -> "Hypothesis":
         token = step.token(row, column)
         tokens = self.tokens if token == end else (*self.tokens, token)
         guided, likely = float(step.guided[row, column]), float(step.likely[row, column])
-        return Hypothesis(tokens, self.guided + guided, self.likely + likely, token == end)
+        hidden = (*self.hidden, step.hidden[row]) if self.tokens and step.hidden is not None else ()
+        return Hypothesis(tokens, self.guided + guided, self.likely + likely, token == end, hidden)
 
     @property
     def length(self) -> int:

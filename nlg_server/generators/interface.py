@@ -13,6 +13,7 @@ class Candidate(NamedTuple):
     text: str
     finished: bool
     likelihood: float = 0.0
+    state: np.ndarray | None = None  # From a local model, the mean hidden state of its tokens.
 
 
 class Generator(Protocol):

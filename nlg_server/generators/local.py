@@ -2,13 +2,15 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cache
 from math import ceil
 
 import numpy as np
 
 from nlg_server.affect.lexicon import Lexicon, load_lexicon
+from nlg_server.decoding.copying import CopyPenalty
 from nlg_server.decoding.decoders import DECODERS, decoder_for
-from nlg_server.decoding.sampling import guide
+from nlg_server.decoding.sampling import Penalties, guide
 from nlg_server.decoding.steps import Step
 from nlg_server.engines.batching import Batcher, Session
 from nlg_server.engines.interface import PAGE, Branch, Engine, Scores
@@ -49,17 +51,31 @@ class LocalGenerator:
         count = min(count, (self.batcher.pages - shared) // own)
         if count < 1:  # A text to reword, of several tokens a character, can fill the smallest cache by itself.
             return []
-        decoder = decoder_for(prompt, lambda tokens: is_whole(self.chat.decode(tokens), prompt))
+        decoder = decoder_for(
+            prompt, lambda tokens: is_whole(self.chat.decode(tokens), prompt), self._penalties(prompt)
+        )
         with self.batcher.session(shared + count * own, prompt.repeatable, prompt.check_wanted) as session:
             stepper = _Stepper(session, prompts, prompt.intensity, self.chat, self.lexicon)
             found = decoder(stepper, count, max(1, prompt.max_tokens - self.count_tokens(prompt.begun or "")), rng)
-        return [Candidate(self.chat.decode(each.tokens), each.finished, each.likely / each.length) for each in found]
+        return [
+            Candidate(self.chat.decode(each.tokens), each.finished, each.likely / each.length, mean_state(each.hidden))
+            for each in found
+        ]
 
     def read_ahead(self, prompt: Prompt, leave_out: int) -> None:
         wanted = self.chat.lasting(prompt, leave_out)
         if (pages := ceil(len(wanted) / PAGE) + 1) <= self.batcher.pages:
             with self.batcher.session(pages, check_wanted=prompt.check_wanted) as session:
                 session.read_ahead(wanted)
+
+    def _penalties(self, prompt: Prompt) -> Penalties:
+        penalty, first_token = CopyPenalty(prompt), cache(lambda word: self.chat.encode(f" {word}")[0])
+        return lambda tokens: {first_token(word): nats for word, nats in penalty(self.chat.decode(tokens)).items()}
+
+
+def mean_state(hidden: Sequence[np.ndarray]) -> np.ndarray | None:
+    """Average the hidden states of a reply's tokens, each at unit length, since a few are far larger than the rest."""
+    return np.mean(hidden / np.linalg.norm(hidden, axis=1, keepdims=True), axis=0) if len(hidden) else None
 
 
 def _as_read_by(chat: Template, scores: Scores) -> Scores:
@@ -104,6 +120,5 @@ class _Stepper:
         firsts = width * np.array(rows)
         likely = scores.logprobs[firsts]
         guided = guide(likely, scores.logprobs[firsts + 1], self.intensity) if width > 1 else likely
-        return Step(
-            [tuple(positions[first : first + width]) for first in firsts], guided, likely, scores.tokens[firsts]
-        )
+        states = [tuple(positions[first : first + width]) for first in firsts]
+        return Step(states, guided, likely, scores.tokens[firsts], scores.hidden[firsts])

@@ -7,7 +7,7 @@ from itertools import chain, zip_longest
 from nlg_server.memory.lines import Line
 from nlg_server.memory.story import story_sentences
 from nlg_server.memory.wording import excerpt, reported
-from nlg_server.prompts.prompt import within
+from nlg_server.prompts.budget import within
 from personas.search import Mark
 
 MOST = {Mark.PLACE: 1, Mark.PEOPLE: 4, Mark.PROMISE: 4, Mark.ITEM: 4}  # Of the players', and of the persona's.

@@ -4,6 +4,7 @@ import re
 
 from nlg_server.memory.lines import Line
 from nlg_server.memory.terms import terms
+from nlg_server.prompts.names import plain_name
 from personas.sentences import pieces
 
 PIECE = 400
@@ -28,8 +29,8 @@ def when(line: Line, now: float) -> str:
 
 
 def who(line: Line) -> str:
-    """Give a speaker's name, in which nothing can pass for the prompt's own marks."""
-    return " ".join(re.sub(r"[^\w'.-]+", " ", line.name or "").split())[:30] or "the user"
+    """Give a speaker's name."""
+    return plain_name(line.name) or "the user"
 
 
 def excerpt(text: str, subject: frozenset[str] = frozenset(), width: int = PIECE) -> str:

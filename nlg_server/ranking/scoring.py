@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from nlg_server.emotion.classifier import Classifier
+from nlg_server.generators.interface import Candidate
 from nlg_server.generators.tidy import words
 from nlg_server.prompts.facts import Retriever
 from nlg_server.prompts.prompt import Prompt
@@ -21,10 +22,10 @@ class Scorer:
     retriever: Retriever
     settings: ReplySettings
 
-    def best_first(self, likelihoods: dict[str, float], prompt: Prompt, message: str) -> list[str]:
+    def best_first(self, fresh: dict[str, Candidate], prompt: Prompt) -> list[str]:
         """Order the texts."""
-        texts = list(likelihoods)
-        scores = np.sum([[*likelihoods.values()], self._feeling(texts, prompt), self._facts(texts, prompt, message)], 0)
+        texts, likelihoods = list(fresh), [each.likelihood for each in fresh.values()]
+        scores = np.sum([likelihoods, self._feeling(texts, prompt), self._facts(texts, prompt, prompt.message)], 0)
         return [texts[index] for index in np.argsort(-scores, kind="stable")]
 
     def _feeling(self, texts: list[str], prompt: Prompt) -> list[float]:

@@ -13,7 +13,8 @@ from nlg_server.generators.interface import Candidate, Generator
 from nlg_server.generators.tidy import tidy, words
 from nlg_server.language import foreign_language
 from nlg_server.metrics import Stopwatch
-from nlg_server.prompts.prompt import Prompt, within
+from nlg_server.prompts.budget import within
+from nlg_server.prompts.prompt import Prompt
 from nlg_server.rewording.examples import EXAMPLES
 from nlg_server.rewording.salvage import faithful_part
 from nlg_server.rewording.sense import FRESH, changed_share, follows, same_terms

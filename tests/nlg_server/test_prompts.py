@@ -69,7 +69,13 @@ def test_history_fits_its_budget_and_its_start_seldom_moves():
         ("Fine.\nAnn: great\nBot: yes", True, "Fine."),
         ("Fine.\ngreat\nyes", True, "Fine."),
         ("Fine. Ann: great", False, "Fine."),
-        ("*smiles*\nHello.", True, "*smiles* Hello."),
+        ("*smiles*\nHello.", True, "*smiles*\nHello."),
+        ("**Sam:** Hello.", True, "Hello."),
+        ("Fine.\nStranger: good", True, "Fine."),
+        ("Today we have:\nSoup: leek\nBread: rye\n**Ann:** yum", True, "Today we have:\nSoup: leek\nBread: rye"),
+        ("1. Wash it.\n2. Dry it.\n3. Fold the", False, "1. Wash it.\n2. Dry it."),
+        ("So:\n```yaml\nuser: ann\n  port:  1\n```", True, "So:\n```yaml\nuser: ann\n  port:  1\n```"),
+        ("```py\nif a:\n    b()\nel", False, "```py\nif a:\n    b()\n```"),
         ("Here's the thing:\ngoats", False, ""),
         ("I get up at 5 a.m. to feed the", False, ""),
         ("Sam: Hello there.", True, "Hello there."),
@@ -89,7 +95,7 @@ def test_only_the_personas_own_whole_sentences_are_kept(text, finished, kept):
 
 def test_a_long_persona_keeps_its_paragraphs_but_writes_no_line_for_others():
     text = "*She nods.*\n\nCome in. Sit. Eat.\n**Stranger:** thanks"
-    assert tidy(Candidate(text, True), prompt("long")) == "*She nods.* Come in. Sit. Eat."
+    assert tidy(Candidate(text, True), prompt("long")) == "*She nods.*\n\nCome in. Sit. Eat."
 
 
 def test_a_rewording_is_kept_whole_or_not_at_all():

@@ -46,7 +46,7 @@ def written(*rounds, prompt=PROMPT):
 
 def test_each_piece_is_the_best_that_passes_and_the_reply_ends_when_half_would():
     rounds = ["A bad start.", "Come in."], [" Too bad.", "\n\nSit down."], ["", "", " More.", " Still more."]
-    assert written(*rounds) == ["Come in.", " Sit down."]
+    assert written(*rounds) == ["Come in.", "\n\nSit down."]
 
 
 def test_with_nothing_fit_it_draws_again_and_then_keeps_what_was_shown():

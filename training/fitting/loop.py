@@ -9,6 +9,8 @@ import torch
 from rich.console import Console
 from rich.progress import MofNCompleteColumn, Progress
 
+from training.fitting.precision import has_bf16
+
 CHECKPOINT = "checkpoint.pt"
 CHECKPOINT_SECONDS = 60.0
 WARM_UP = 0.04
@@ -26,7 +28,7 @@ def optimise[Batch](
     save: Callable[[], None] = lambda: None,
     max_norm: float = 1.0,
 ) -> None:
-    """Step on each batch in bf16, at a rate that falls linearly, then `save`. `run` names the data and settings."""
+    """Step on each batch, at a rate that falls linearly, then `save`. `run` names the data and settings."""
     weights = {name: parameter for name, parameter in model.named_parameters() if parameter.requires_grad}
     device = next(model.parameters()).device.type
     checkpoint = _Checkpoint(folder / CHECKPOINT, run, weights, optimizer)
@@ -37,7 +39,7 @@ def optimise[Batch](
             torch.manual_seed(seed + step)  # Dropout is then the same after a resume.
             rate = optimizer.defaults["lr"] * min((step + 1) / (WARM_UP * total), 1 - step / total)
             optimizer.param_groups[0]["lr"] = rate
-            with torch.autocast(device, torch.bfloat16):
+            with torch.autocast(device, torch.bfloat16, enabled=has_bf16(device)):
                 loss = loss_of(batches[step])
             loss.backward()
             torch.nn.utils.clip_grad_norm_(weights.values(), max_norm)

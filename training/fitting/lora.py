@@ -14,6 +14,7 @@ from safetensors.torch import load_file, save_file
 
 from nlg_server.weights.source import ADAPTER, DESCRIPTION, Description
 from training.fitting.loop import digest, optimise
+from training.fitting.precision import has_bf16, without_bf16
 
 FIRST_STAGE = "first-stage"
 
@@ -75,6 +76,8 @@ def fit[Batch](
     if stage.start:
         description.data["first stage"] = digest([(stage.start / DESCRIPTION).read_bytes()])
         set_peft_model_state_dict(model, load_file(stage.start / ADAPTER))
+    if not has_bf16(model.device.type):
+        without_bf16(model)
     weights = [parameter for parameter in model.parameters() if parameter.requires_grad]
     optimizer = torch.optim.AdamW(weights, recipe.learning_rate, fused=True)
     run, save = description.model_dump_json(), partial(_save, model, description, folder)

@@ -7,12 +7,15 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 import torch
+from peft import LoraConfig
 from torch.nn.functional import cross_entropy
 from transformers import AutoModelForCausalLM
 
 from nlg_server.generators.chatml import ChatML
 from nlg_server.prompts.prompt import as_message, introduction, reminder
-from nlg_server.weights.source import Base, Description
+from nlg_server.prompts.style import style_of
+from nlg_server.settings import DEFAULTS
+from nlg_server.weights.source import Base, Description, Source
 from training.data.records import Dialogue, Sources
 from training.errors import DataError
 from training.fitting.loop import digest
@@ -20,7 +23,7 @@ from training.fitting.lora import Recipe, Stage, fit, in_two_stages, load_base, 
 from training.generator.affect import Affect
 
 RECIPE = Recipe(rank=8, alpha=16, learning_rate=6e-4, epochs=1)
-FINISHING_RATE = 4e-4
+FINISHING_RATE, FURTHER_RATE = 4e-4, 6e-4
 STRENGTH = 0.625  # At full strength, two stages cost the base some of its common sense.
 MAX_TOKENS = 2048
 REPLY_TOKENS_PER_STEP = 200
@@ -35,10 +38,12 @@ class Encoded(NamedTuple):
 
 def encode(dialogue: Dialogue, chat: ChatML) -> Encoded:
     """Lay a dialogue out as the server would have prompted for each of its replies."""
-    tokens = chat.message(introduction(dialogue.persona, dialogue.persona.facts))
+    style = style_of(dialogue.persona, DEFAULTS, lambda text: len(chat.encode(text)))
+    tokens = chat.message(introduction(dialogue.persona, dialogue.persona.facts, style))
     replies: list[int] = []
     for turn in dialogue.turns:
-        tokens += [token for message in reminder(turn.notes, turn.rephrase) for token in chat.message(message)]
+        notes = [*turn.notes, *(style.post_history if turn.role == "bot" else ())]
+        tokens += [token for message in reminder(notes, turn.rephrase) for token in chat.message(message)]
         start = len(tokens)
         tokens += chat.message(as_message(turn))
         if turn.role == "bot":
@@ -88,13 +93,24 @@ def train_generator(
         first(Stage(folder))
 
 
+def train_further(data: Sources, start: Path, folder: Path, device: str, recipe: Recipe = RECIPE) -> None:
+    """Go on training a finished adapter, in the upper half of its layers.
+
+    That takes a quarter less time. And a ranker's head, which reads the state below those layers, stays valid.
+    """
+    source, config = Source.trained(start, "generate"), LoraConfig.from_pretrained(str(start))
+    recipe = replace(recipe, rank=config.r, alpha=config.lora_alpha, learning_rate=FURTHER_RATE)
+    fit_generator(data, source.base, Stage(folder, start), device, recipe, upper_half=True)
+
+
 def fit_generator(
     data: Sources,
     base: Base,
     stage: Stage,
     device: str,
     recipe: Recipe,
-    affect: Affect | None,
+    affect: Affect | None = None,
+    upper_half: bool = False,
 ) -> None:
     """Train one stage."""
     rng = random.Random(recipe.seed)
@@ -107,6 +123,9 @@ def fit_generator(
         raise DataError("The dialogues hold no reply to learn from. Give some turns the role `bot`.")
     batches = [batch for _ in range(recipe.epochs) for batch in _steps(rng.sample(taught, len(taught)), encoded)]
     model = with_adapter(load_base(AutoModelForCausalLM, files), recipe).to(device)
+    if upper_half:
+        layers = model.get_decoder().layers
+        layers[: len(layers) // 2].requires_grad_(False)
     settings = {**asdict(recipe), "steps": len(batches), "tokens": sum(len(encoded[index].tokens) for index in taught)}
     description = Description(
         task="generate",

@@ -28,8 +28,8 @@ def with_integer_layers[M: torch.nn.Module](model: M) -> M:
 class _Linear(torch.nn.Module):
     def __init__(self, layer: torch.nn.Linear) -> None:
         super().__init__()
-        self.rotation = _hadamard(math.gcd(layer.in_features, BLOCK))
-        parts = (_quantised(self._rotated(rows.float()), WEIGHT_LIMIT) for rows in layer.weight.split(1024))
+        self.rotation = hadamard(math.gcd(layer.in_features, BLOCK))
+        parts = (quantised(self._rotated(rows.float()), WEIGHT_LIMIT) for rows in layer.weight.split(1024))
         codes, scales = map(torch.cat, zip(*parts, strict=True))
         self.codes, self.scales = torch.nn.Buffer(codes.T.contiguous()), torch.nn.Buffer(scales[:, 0])
         self.bias = layer.bias
@@ -56,7 +56,7 @@ class _Linear(torch.nn.Module):
 class _Embedding(torch.nn.Module):
     def __init__(self, weight: torch.Tensor) -> None:
         super().__init__()
-        parts = (_quantised(rows.float(), LIMIT) for rows in weight.split(1024))
+        parts = (quantised(rows.float(), LIMIT) for rows in weight.split(1024))
         self.codes, self.scales = (torch.nn.Buffer(torch.cat(each)) for each in zip(*parts, strict=True))
 
     def forward(self, ids: torch.Tensor) -> torch.Tensor:
@@ -64,13 +64,15 @@ class _Embedding(torch.nn.Module):
         return embed(ids, self.codes).float() * embed(ids, self.scales)
 
 
-def _quantised(rows: torch.Tensor, limit: int) -> tuple[torch.Tensor, torch.Tensor]:
+def quantised(rows: torch.Tensor, limit: int) -> tuple[torch.Tensor, torch.Tensor]:
+    """Give integers up to a limit, and a scale for each row."""
     scales = (rows.abs().amax(1, keepdim=True) / limit).clamp(min=1e-20)
     return (rows / scales).round().to(torch.int8), scales
 
 
 @cache  # Layers that read the same input then share its rotation too.
-def _hadamard(size: int) -> torch.Tensor:
+def hadamard(size: int) -> torch.Tensor:
+    """Give the rotation that mixes each of `size` features equally into all."""
     matrix = torch.ones(1, 1)
     while len(matrix) < size:
         matrix = torch.kron(matrix, torch.tensor([[1.0, 1.0], [1.0, -1.0]]))
