@@ -52,9 +52,11 @@ class TorchEngine:
     def encoder(self, source: Source) -> EncoderCall:
         return self._load(source, partial(self._encoder, source), lambda spare: spare.encoder(source))
 
-    def language_model(self, source: Source, cache_bytes: int | None = None) -> LanguageModel:
-        load = partial(self._language_model, source, cache_bytes)
-        return self._load(source, load, lambda spare: spare.language_model(source, cache_bytes))
+    def language_model(
+        self, source: Source, cache_bytes: int | None = None, min_pages: int = MIN_PAGES
+    ) -> LanguageModel:
+        load = partial(self._language_model, source, cache_bytes, min_pages)
+        return self._load(source, load, lambda spare: spare.language_model(source, cache_bytes, min_pages))
 
     def _encoder(self, source: Source) -> EncoderCall:
         """Compute in fp32, so that the texts which share a pass can't move a score across a threshold."""
@@ -67,7 +69,7 @@ class TorchEngine:
         ways = {way: partial(MergingEncoder, network, way == GRAPHS) for way in self._unfused}
         return self._first_that_passes(source, ways, test)
 
-    def _language_model(self, source: Source, cache_bytes: int | None) -> LanguageModel:
+    def _language_model(self, source: Source, cache_bytes: int | None, min_pages: int) -> LanguageModel:
         weights = _weights(source) * self._dtype.itemsize
         left = self._require_room(weights)
         model = load_model(source, self._dtype)
@@ -75,9 +77,9 @@ class TorchEngine:
             join_projections(model, self._device)
         test = language_model_test(model.to(self._device))
         network = CausalNetwork(model)
-        pages = max(MIN_PAGES, (cache_bytes or min(int(CACHE_SHARE * left), MAX_CACHE_BYTES)) // page_bytes(network))
+        pages = max(min_pages, (cache_bytes or min(int(CACHE_SHARE * left), MAX_CACHE_BYTES)) // page_bytes(network))
         if self._on_gpu and (cache := pages * page_bytes(network)) > left:
-            advice = " Lower MIEN_CACHE_GIB." * (pages > MIN_PAGES)
+            advice = f" Lower {'MIEN_CACHE_GIB' if pages > min_pages else '--context'}." * (pages > MIN_PAGES)
             raise DeviceError(f"{_too_big(weights + cache, weights + left)}{advice}")
         ways = {
             way: partial(CachedModel, network, pages, FusedPass if way == FUSED else MaskedPass, way != EAGER)

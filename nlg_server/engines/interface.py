@@ -8,7 +8,7 @@ import numpy as np
 from nlg_server.weights.source import Source
 
 PAGE = 32  # Tokens in a page of the key-value cache. OpenVINO's kernel fixes it.
-MIN_PAGES = 96  # The longest prompt, and a few rows.
+MIN_PAGES = 96  # The longest prompt of the default budgets, and a few rows.
 SHORTLIST = 64  # Only the likeliest next tokens leave the device.
 
 EncoderCall = Callable[[np.ndarray, np.ndarray, np.ndarray], np.ndarray]
@@ -44,6 +44,7 @@ class LanguageModel(Protocol):
     """A causal language model, with a cache of a fixed number of pages."""
 
     pages: int
+    on_gpu: bool
 
     def forward(self, runs: Sequence[Run]) -> Scores:
         """Compute all runs in one pass, and write their keys and values to their pages."""
@@ -57,4 +58,6 @@ class Engine(Protocol):
 
     def encoder(self, source: Source) -> EncoderCall: ...
 
-    def language_model(self, source: Source, cache_bytes: int | None = None) -> LanguageModel: ...
+    def language_model(
+        self, source: Source, cache_bytes: int | None = None, min_pages: int = MIN_PAGES
+    ) -> LanguageModel: ...

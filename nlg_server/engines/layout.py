@@ -50,6 +50,12 @@ def paged(runs: Sequence[Run]) -> list[np.ndarray]:
     return [np.array(column, np.int32) for column in columns]
 
 
+def page_starts(runs: Sequence[Run]) -> np.ndarray:
+    """For a sliding window: the position of the first token of each page that `masked` reads."""
+    starts = {page: index * PAGE for run in runs for index, page in enumerate(run.pages)}
+    return np.array([starts[page] for page in sorted(starts)], np.int64)
+
+
 def masked(runs: Sequence[Run]) -> Masked:
     """Read each page once, however many runs share it, and show a token its own sequence only."""
     read = np.unique(np.concatenate([run.pages for run in runs]))

@@ -6,12 +6,14 @@ The hub's own client starts a file again after a stop, so the weights are fetche
 import hashlib
 import re
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
+from functools import partial
 from pathlib import Path
 
 import httpx2
 from filelock import FileLock
 from huggingface_hub import constants, get_hf_file_metadata, get_session, hf_hub_url, snapshot_download
+from huggingface_hub.errors import GatedRepoError, RepositoryNotFoundError
 from huggingface_hub.file_download import DryRunFileInfo, repo_folder_name
 from huggingface_hub.utils import build_hf_headers, disable_progress_bars
 from rich.console import Console
@@ -22,6 +24,10 @@ from nlg_server.errors import SetupError, first_line
 from nlg_server.room import gigabytes, require_disk
 
 FILES = ["config.json", "tokenizer.json", "model*.safetensors", "model.safetensors.index.json"]
+SETTINGS_FILES = [
+    *("config.json", "generation_config.json", "chat_template.jinja"),
+    *("tokenizer.json", "tokenizer_config.json", "special_tokens_map.json"),
+]
 TRIES = 6
 
 
@@ -39,13 +45,26 @@ def downloaded(name: str, revision: str | None) -> Path | None:
     return folder if any(folder.glob("*.safetensors")) else None
 
 
+def settings_folder(name: str, revision: str | None) -> Path:
+    """Give a model's folder with its small files in it. The hub is asked only if they aren't on this machine."""
+    fetch = partial(snapshot_download, name, revision=revision, allow_patterns=SETTINGS_FILES)
+    with suppress(OSError, ValueError):
+        folder = Path(fetch(local_files_only=True))
+        if (folder / "tokenizer_config.json").exists():
+            return folder
+    with _explained(name):
+        return Path(fetch())
+
+
 class Download:
     """What the hub has of one model. Making this asks only for the sizes."""
 
     def __init__(self, name: str, revision: str | None) -> None:
         self._name, self._revision = name, revision
-        with self._explained():
+        with _explained(name):
             self._files = snapshot_download(name, revision=revision, allow_patterns=FILES, dry_run=True)
+        if not any(file.filename.endswith(".safetensors") for file in self._files):
+            raise SetupError(f"{name} has no *.safetensors, which Mien needs. Choose another model.")
         repository = repo_folder_name(repo_id=name, repo_type="model")
         self._blobs, self._locks = hub_folder() / repository / "blobs", hub_folder() / ".locks" / repository
 
@@ -63,7 +82,7 @@ class Download:
     def run(self) -> Path:
         """Download what is missing, and give the model's folder."""
         require_disk({hub_folder(): self.remaining}, f"Downloading {self._name}")
-        with self._explained():
+        with _explained(self._name):
             for file in self._files:
                 if file.will_download and file.filename.endswith(".safetensors"):
                     self._fetch(file)
@@ -90,16 +109,23 @@ class Download:
                 raise ValueError("the file arrived damaged")
             part.rename(blob)
 
-    @contextmanager
-    def _explained(self) -> Iterator[None]:
-        try:
-            with disable_progress_bars():
-                yield
-        except Exception as error:  # The hub's client raises those of three libraries.
-            raise SetupError(
-                f"Can't download {self._name} from Hugging Face ({first_line(error)}). "
-                "Check the connection and the free disk space, then run the command again. It goes on where it stopped."
-            ) from None
+
+@contextmanager
+def _explained(name: str) -> Iterator[None]:
+    try:
+        with disable_progress_bars():
+            yield
+    except GatedRepoError:
+        raise SetupError(f"{name} is gated. Accept its licence on Hugging Face, and set HF_TOKEN.") from None
+    except RepositoryNotFoundError:
+        raise SetupError(
+            f"No model at {name}, as a folder or on Hugging Face. Check the name, or set HF_TOKEN if it is private."
+        ) from None
+    except Exception as error:  # The hub's client raises those of three libraries.
+        raise SetupError(
+            f"Can't download {name} from Hugging Face ({first_line(error)}). "
+            "Check the connection and the free disk space, then run the command again. It goes on where it stopped."
+        ) from None
 
 
 @retry(

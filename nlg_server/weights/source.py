@@ -9,7 +9,8 @@ from typing import Any, Literal
 from pydantic import BaseModel, ValidationError
 
 from nlg_server.errors import SetupError
-from nlg_server.weights.download import Download, downloaded
+from nlg_server.weights.config import ModelConfig
+from nlg_server.weights.download import Download, downloaded, settings_folder
 
 SHIPPED = Path(__file__).parent
 DESCRIPTION = "mien.json"
@@ -52,6 +53,14 @@ class Base(BaseModel, frozen=True):
     def fetch(self) -> Path:
         """Give the folder of its files, downloading them the first time."""
         return self.cached() or Download(self.name, self.revision).run()
+
+    def settings(self) -> Path:
+        """Give the folder of its tokenizer, chat template and config.json, without waiting for its weights."""
+        return Path(self.name) if Path(self.name).is_dir() else settings_folder(self.name, self.revision)
+
+    def config(self) -> ModelConfig:
+        """Read its config.json."""
+        return ModelConfig.read(self.cached() or self.settings())
 
 
 class Description(BaseModel):

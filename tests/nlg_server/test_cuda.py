@@ -9,7 +9,6 @@ from concurrent.futures import ThreadPoolExecutor
 import numpy as np
 import pytest
 import torch
-from transformers import AutoConfig, AutoModelForCausalLM
 
 from nlg_server.emotion.classifier import LABELS
 from nlg_server.engines import cuda
@@ -18,10 +17,11 @@ from nlg_server.engines.gpu import cards, fused
 from nlg_server.engines.gpu.decoding import CachedModel, MaskedPass
 from nlg_server.engines.gpu.encoding import MergingEncoder
 from nlg_server.engines.gpu.graphs import Graphed
-from nlg_server.engines.interface import PAGE, SHORTLIST, Branch, Run
+from nlg_server.engines.interface import SHORTLIST, Branch, Run
 from nlg_server.engines.networks import CausalNetwork, EncoderNetwork, load_model
 from nlg_server.errors import DeviceError
-from nlg_server.weights.source import Base, Source
+from nlg_server.weights.source import Source
+from tests.support.families import error_of, tiny_model
 from tests.support.gpu import NEEDS_GPU
 
 on_both = pytest.mark.parametrize("device", ["cpu", pytest.param("cuda", marks=NEEDS_GPU)])
@@ -36,19 +36,6 @@ def generator(llama):
 @pytest.fixture
 def classifier(bert):
     return Source("classify", bert, labels=LABELS)
-
-
-def error_of(model, source, lengths=(5, 40)):
-    """Read the starts of some sequences in one pass and their ends in another, on scattered pages."""
-    rng = np.random.default_rng(1)
-    texts = [rng.integers(3, 250, length).tolist() for length in lengths]
-    free = iter(rng.permutation(model.pages).tolist())
-    pages = [[next(free) for _ in range(0, length, PAGE)] for length in lengths]
-    model.forward([Run(Branch(text[:-2]), 0, own) for text, own in zip(texts, pages, strict=True)])
-    runs = [Run(Branch(text[-2:], [7, 8]), len(text) - 2, own) for text, own in zip(texts, pages, strict=True)]
-    scores, reference = model.forward(runs), load_model(source, torch.float32)
-    expected = torch.cat([reference(torch.tensor([text])).logits[0, -2:] for text in texts]).log_softmax(-1).numpy()
-    return np.abs(scores.logprobs - np.take_along_axis(expected, scores.tokens, 1)).mean()
 
 
 def texts_of(seed):
@@ -85,20 +72,13 @@ def test_a_prompt_does_not_go_through_the_output_layer(generator):
 
 
 def check_fused(device, architecture, folder):
-    sizes = {"hidden_size": 128, "intermediate_size": 96, "num_hidden_layers": 2, "head_dim": 32, "vocab_size": 256}
-    config = AutoConfig.for_model(architecture, num_attention_heads=4, num_key_value_heads=2, **sizes)
-    torch.manual_seed(0)
-    model = AutoModelForCausalLM.from_config(config).requires_grad_(False)
-    for name, weight in model.named_parameters():  # New biases and norms are all alike, and would hide a slip.
-        weight.normal_(float("norm" in name), 0.08 if weight.ndim > 1 else 0.3)
-    model.save_pretrained(folder)
-    source = Source("generate", Base(name=str(folder)))
+    source = tiny_model(folder, architecture)
     dtype, tolerance = (torch.float32, 1e-4) if device == "cpu" else (torch.float16, 0.01)
     fused.join_projections(model := load_model(source, dtype), torch.device(device))
     assert fused.can_fuse(model)
     served = CachedModel(CausalNetwork(model.to(device)), 40, fused.FusedPass, graphs=device != "cpu")
     # The last are too many tokens for any graph.
-    for lengths in [(3, 19, 131)] if device == "cpu" else [(3,), (3, 19, 131), (17, 600, 34)]:
+    for lengths in [(4, 19, 131)] if device == "cpu" else [(4,), (4, 19, 131), (17, 600, 34)]:
         assert error_of(served, source, lengths) < tolerance
 
 
@@ -201,7 +181,7 @@ def test_graphs_that_give_stale_results_are_dropped(device, generator, classifie
 
 
 class Spare:
-    def language_model(self, source, cache_bytes):
+    def language_model(self, source, cache_bytes, min_pages):
         return f"{source.name} on the CPU"
 
 

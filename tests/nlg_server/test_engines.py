@@ -229,6 +229,7 @@ def test_an_encoder_gives_each_text_its_own_row_whatever_the_batch(engine, bert)
 
 
 def test_a_failed_conversion_is_one_line_and_leaves_nothing(tmp_path, cache):
+    (tmp_path / "config.json").write_text('{"model_type": "llama"}')
     with pytest.raises(SetupError, match=r"\ACan't convert .*free memory.*\Z"):
         cpu.CpuEngine().language_model(Source("generate", Base(name=str(tmp_path))))
     assert not [path for path in cache.glob(f"*/{tmp_path.name}*") if path.is_dir()]

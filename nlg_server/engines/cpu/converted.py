@@ -47,8 +47,8 @@ def _convert_apart(source: Source, kind: str, folder: Path) -> None:
         shutil.rmtree(partial)
         cause = str(error).strip().rpartition("\n")[2][:200]
         raise SetupError(
-            f"Can't convert {source.base.name} for the CPU ({cause}). "
-            f"It needs 7 GB of free memory, and 3 GB of disk in {folder.parent}."
+            f"Can't convert {source.base.name} for the CPU ({cause}). For each billion weights, "
+            f"it needs 4 GB of free memory, and 1.5 GB of disk in {folder.parent}."
         ) from None
     partial.rename(folder)
 

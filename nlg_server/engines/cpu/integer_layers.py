@@ -19,7 +19,7 @@ def with_integer_layers[M: torch.nn.Module](model: M) -> M:
     for name in [name for name, _ in model.named_modules()]:
         layer = model.get_submodule(name)
         if isinstance(layer, torch.nn.Embedding):
-            model.set_submodule(name, _Embedding(layer.weight))
+            model.set_submodule(name, _Embedding(layer))
         elif isinstance(layer, torch.nn.Linear) and layer.out_features >= BLOCK:  # A classifier's head stays exact.
             model.set_submodule(name, _Linear(layer))
     return model.float()
@@ -54,9 +54,10 @@ class _Linear(torch.nn.Module):
 
 
 class _Embedding(torch.nn.Module):
-    def __init__(self, weight: torch.Tensor) -> None:
+    def __init__(self, layer: torch.nn.Embedding) -> None:
         super().__init__()
-        parts = (quantised(rows.float(), LIMIT) for rows in weight.split(1024))
+        scale = float(getattr(layer, "embed_scale", 1))  # Gemma's.
+        parts = (quantised(rows.float() * scale, LIMIT) for rows in layer.weight.split(1024))
         self.codes, self.scales = (torch.nn.Buffer(torch.cat(each)) for each in zip(*parts, strict=True))
 
     def forward(self, ids: torch.Tensor) -> torch.Tensor:

@@ -43,6 +43,8 @@ def export_language_model(network: CausalNetwork, folder: Path) -> None:
         "query_heads": heads,
         "page_shape": network.page_shape,
         "scale": attention.scaling,
+        "windows": network.windows,
+        "cap": network.attention_cap,
     }
     (folder / ATTENTION).write_text(json.dumps(description), encoding="utf-8")
 

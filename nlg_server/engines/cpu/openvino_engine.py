@@ -10,8 +10,9 @@ import openvino as ov
 from nlg_server.engines import layout
 from nlg_server.engines.cpu.cache import PagedCache
 from nlg_server.engines.cpu.converted import converted
+from nlg_server.engines.cpu.onnx_engine import OnnxEngine
 from nlg_server.engines.cpu.paged_attention import SETTINGS, with_paged_attention
-from nlg_server.engines.interface import Branch, EncoderCall, LanguageModel, Run, Scores
+from nlg_server.engines.interface import MIN_PAGES, Branch, EncoderCall, LanguageModel, Run, Scores
 from nlg_server.weights.source import Source
 
 GRAPH = "model.xml"
@@ -27,9 +28,14 @@ class OpenVinoEngine:
     FORMAT = "openvino"
 
     def __init__(self, threads: int | None = None) -> None:
-        self._core = ov.Core()
+        self._core, self._threads = ov.Core(), threads
         if threads:
             self._core.set_property("CPU", {"INFERENCE_NUM_THREADS": threads})
+
+    @classmethod
+    def format_of(cls, source: Source) -> str:
+        """Give the format that a model is converted to. One that paged attention can't run goes to the other engine."""
+        return OnnxEngine.FORMAT if source.task == "generate" and source.base.config().caps_attention else cls.FORMAT
 
     def encoder(self, source: Source) -> EncoderCall:
         request, release = self._compile(source, ENCODER_GROUP)
@@ -43,9 +49,13 @@ class OpenVinoEngine:
         release()
         return call
 
-    def language_model(self, source: Source, cache_bytes: int | None = None) -> LanguageModel:
+    def language_model(
+        self, source: Source, cache_bytes: int | None = None, min_pages: int = MIN_PAGES
+    ) -> LanguageModel:
+        if self.format_of(source) != self.FORMAT:
+            return OnnxEngine(self._threads).language_model(source, cache_bytes, min_pages)
         request, release = self._compile(source, DECODER_GROUP, paged=True)
-        decoder = _LanguageModel(request, cache_bytes)
+        decoder = _LanguageModel(request, cache_bytes, min_pages)
         decoder.forward([Run(Branch([0] * 8), 0, [0])])
         release()
         return decoder
@@ -70,10 +80,11 @@ class OpenVinoEngine:
 class _LanguageModel(PagedCache):
     """The graph reads and writes the cache in place."""
 
-    def __init__(self, request: ov.InferRequest, cache_bytes: int | None) -> None:
+    def __init__(self, request: ov.InferRequest, cache_bytes: int | None, min_pages: int) -> None:
         self._request = request
         ports = [port for port in request.model_inputs if len(port.partial_shape) == 4]
-        super().__init__(len(ports) // 2, [size.get_length() for size in list(ports[0].partial_shape)[1:]], cache_bytes)
+        page_shape = [size.get_length() for size in list(ports[0].partial_shape)[1:]]
+        super().__init__(len(ports) // 2, page_shape, cache_bytes, min_pages)
         for port, layer in zip(ports, self._cache, strict=True):
             request.set_tensor(port, ov.Tensor(layer, shared_memory=True))
 

@@ -1,5 +1,6 @@
 """Converting a model to OpenVINO with int8 weights."""
 
+import json
 from pathlib import Path
 from typing import Any
 
@@ -11,6 +12,7 @@ from torch.utils._pytree import tree_structure, tree_unflatten
 
 from nlg_server.engines import layout
 from nlg_server.engines.cpu.openvino_engine import GRAPH
+from nlg_server.engines.cpu.paged_attention import WINDOWS
 from nlg_server.engines.interface import Branch, Run
 from nlg_server.engines.networks import CausalNetwork, EncoderNetwork
 
@@ -28,7 +30,10 @@ def export_language_model(network: CausalNetwork, folder: Path) -> None:
     cache = tuple(torch.zeros(4, *network.page_shape) for _ in range(2 * network.layers))
     example = (tuple(map(torch.tensor, tokens)), *map(torch.tensor, where), cache)
     shapes = [[-1] * each.ndim for each in (*tokens, *where)] + [[-1, *network.page_shape]] * len(cache)
-    _save(_exported(network, example, shapes), folder)
+    graph = _exported(network, example, shapes)
+    if any(network.windows):
+        graph.set_rt_info(json.dumps(network.windows), WINDOWS)
+    _save(graph, folder)
 
 
 def _exported(network: torch.nn.Module, example: tuple[Any, ...], shapes: list[list[int]]) -> ov.Model:

@@ -42,6 +42,7 @@ class CachedModel:
     def __init__(self, network: CausalNetwork, pages: int, kind: PassKind, graphs: bool) -> None:
         cache = network.head.weight.new_zeros(2 * network.layers, 1 + pages, *network.page_shape)
         self.pages, self._pages, self._pass = pages, cache.unbind(1)[1:], kind(network, cache)
+        self.on_gpu = cache.is_cuda
         self._graphed = Graphed(self._pass, cache.device, self._pass.examples() if graphs else ())
 
     def forward(self, runs: Sequence[Run]) -> Scores:
@@ -63,7 +64,7 @@ class MaskedPass:
         # With more pages, the kernels are long enough to hide their launches.
         return [
             [
-                *(np.zeros(shape, np.int64) for shape in ((4, tokens), (3, rows), pages)),
+                *(np.zeros(shape, np.int64) for shape in ((4, tokens), (3, rows), (2, pages))),
                 *(np.zeros((tokens, width), bool) for width in (pages * PAGE, tokens)),
             ]
             for pages, tokens in product((16, 32, 64, 128), TOKENS)
@@ -73,11 +74,13 @@ class MaskedPass:
     def inputs(self, runs: Sequence[Run]) -> list[np.ndarray]:
         (ids, positions, *rows), (read, visible, pages, slots) = layout.tokens_of(runs), layout.masked(runs)
         tokens = np.stack([ids, positions, 1 + pages, slots])
-        return [tokens, np.stack(rows), 1 + read, *np.split(visible, [len(read) * PAGE], axis=1)]
+        cached = np.stack([1 + read, layout.page_starts(runs)])
+        return [tokens, np.stack(rows), cached, *np.split(visible, [len(read) * PAGE], axis=1)]
 
     def __call__(self, *inputs: torch.Tensor) -> Tensors:
-        (ids, positions, pages, slots), rows, read, old, new = inputs
+        (ids, positions, pages, slots), rows, (read, starts), old, new = inputs
         # Padding sees itself, since attending to nothing would give NaN.
         visible = torch.cat([old, new | torch.eye(len(new), dtype=torch.bool, device=new.device)], 1)
-        *scores, self._cache[:, pages, :, slots] = self._network([ids, positions, *rows], read, visible, self._cache)
+        tokens = [ids, positions, *rows]
+        *scores, self._cache[:, pages, :, slots] = self._network(tokens, read, visible, self._cache, starts)
         return scores

@@ -13,7 +13,7 @@ from nlg_server.engines.gpu.graphs import Tensors
 from nlg_server.engines.interface import MIN_PAGES, Run
 from nlg_server.engines.networks import CausalNetwork, scores_of
 
-ARCHITECTURES = ("llama", "mistral", "qwen2", "qwen3")
+ARCHITECTURES = ("llama", "smollm3", "granite", "mistral", "ministral", "qwen2", "qwen3")
 
 
 def can_fuse(model: Any) -> bool:
@@ -69,8 +69,12 @@ class FusedPass:
 
     def __call__(self, *inputs: torch.Tensor) -> Tensors:
         (tokens, (wanted, leaders, asked), table), body = inputs, self._network.body
-        hidden = body.embed_tokens(tokens[:, 0])
+        hidden = self._network.embedded(tokens[:, 0])
         rotation = [each.contiguous() for each in body.rotary_emb(hidden, tokens[None, :, 1])]
+        unrotated = [
+            torch.ones_like(rotation[0]),
+            torch.zeros_like(rotation[1]),
+        ]  # For every fourth of SmolLM3's layers.
         for number, (layer, cache) in enumerate(zip(body.layers, self._cache, strict=True)):
             if number == len(body.layers) // 2:
                 middle = hidden.index_select(0, wanted)
@@ -80,11 +84,16 @@ class FusedPass:
                 parts = mixed.split([each.out_features for each in (attention.q_proj, *[attention.k_proj] * 2)], 1)
                 for part, norm in zip(parts, (attention.q_norm, attention.k_norm), strict=False):
                     part.copy_(_normed(part.unflatten(1, (-1, attention.head_dim)), norm).flatten(1))
-            attended = self._kernels.attention(mixed, rotation, tokens, table, cache, attention.scaling)
-            hidden.addmm_(attended, attention.o_proj.weight.T)
+            turn, window = (
+                rotation if getattr(attention, "use_rope", True) else unrotated,
+                self._network.windows[number],
+            )
+            attended = self._kernels.attention(mixed, turn, tokens, table, cache, attention.scaling, window)
+            share = getattr(layer, "residual_multiplier", 1)  # Granite's.
+            hidden.addmm_(attended, attention.o_proj.weight.T, alpha=share)
             gated = self._kernels.gated(linear(_normed(hidden, layer.post_attention_layernorm), *mlp.joined))
-            hidden.addmm_(gated, mlp.down_proj.weight.T)
-        logits = self._network.head(_normed(hidden.index_select(0, wanted), body.norm))
+            hidden.addmm_(gated, mlp.down_proj.weight.T, alpha=share)
+        logits = self._network.logits(_normed(hidden.index_select(0, wanted), body.norm))
         return scores_of(logits, middle, leaders, asked)
 
 

@@ -22,6 +22,7 @@ def attention(
     table: torch.Tensor,
     cache: torch.Tensor,
     scale: float,
+    window: int,
 ) -> torch.Tensor:
     """Rotate the queries and keys, write the keys and values to their pages, and attend to the pages where they lie."""
     (keys, values), (count, width) = cache, mixed.shape
@@ -30,7 +31,7 @@ def attention(
     attended = mixed.new_empty(count, heads * size)
     sizes = heads, shared, size, page
     _rotate_and_store[count, heads + shared](mixed, *rotation, tokens, table, keys, values, *sizes, num_warps=1)
-    _attend[count, heads](mixed, tokens, table, keys, values, attended, scale, *sizes, TILE, SPAN)
+    _attend[count, heads](mixed, tokens, table, keys, values, attended, scale, *sizes, TILE, SPAN, window)
     return attended
 
 
@@ -67,7 +68,7 @@ def _rotate_and_store(
 def _attend(
     mixed, tokens, table, keys, values, attended, scale,
     HEADS: tl.constexpr, SHARED: tl.constexpr, SIZE: tl.constexpr, PAGE: tl.constexpr,
-    TILE: tl.constexpr, SPAN: tl.constexpr,
+    TILE: tl.constexpr, SPAN: tl.constexpr, WINDOW: tl.constexpr,
 ):  # fmt: skip
     """Flash attention, for one tile and one head."""
     first, head = tl.program_id(0), tl.program_id(1)
@@ -85,6 +86,8 @@ def _attend(
             slots = ((page * SHARED + head // (HEADS // SHARED)) * PAGE + positions % PAGE)[:, None] * SIZE + lanes
             scores = tl.dot(queries, tl.trans(tl.load(keys + slots, written[:, None], 0.0))) * scale
             scores = tl.where(positions[None, :] <= past + rows, scores, float("-inf"))
+            if WINDOW > 0:
+                scores = tl.where(positions[None, :] > past + rows - WINDOW, scores, float("-inf"))
             higher = tl.maximum(highest, tl.max(scores, 1))
             weights, kept = tl.exp(scores - higher[:, None]), tl.exp(highest - higher)
             read = tl.load(values + slots, written[:, None], 0.0)
