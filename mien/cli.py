@@ -23,7 +23,7 @@ app.add_typer(rasa.app, name="rasa")
 app.add_typer(ratings.app, name="ratings")
 app.command()(data.data)
 app.add_typer(train.app, name="train")
-app.command("eval")(evaluate.evaluate)
+app.add_typer(evaluate.app, name="eval")
 
 
 @app.callback()

@@ -6,12 +6,18 @@ from typing import Annotated, Literal
 
 import typer
 
-from mien.commands.training_options import BASELINES, PAPERS, Data, corpora_in, labeller_on
+from mien.commands import evaluate_conversation
+from mien.commands.training_options import BASELINES, PAPERS, Data, Page, corpora_in, labeller_on
 from mien.errors import UsageError
 from mien.options import Device, LexiconFile, Model, option
 
+app = typer.Typer()
+app.add_typer(evaluate_conversation.app)
 
+
+@app.callback(invoke_without_command=True)
 def evaluate(
+    context: typer.Context,
     suites: Annotated[list[str] | None, option("suite", "A group of measures. By default, the server's.")] = None,
     model: Model = "default",
     only: Annotated[
@@ -26,13 +32,15 @@ def evaluate(
         Path | None, option("addressee", "A file that `mien train addressee` wrote.", exists=True, dir_okay=False)
     ] = None,
     replies: Annotated[Path | None, option("replies", "A JSON Lines file to add every reply to, for reading.")] = None,
-    write: Annotated[
-        Path | None, option("write", "A Markdown page whose marked tables to replace.", exists=True, dir_okay=False)
-    ] = None,
+    write: Page = None,
 ) -> None:
     """Measure the quality of the models, on held-out data."""
     if not find_spec("sklearn"):
         raise UsageError("Evaluation needs the `train` extra: pip install '.[train]' in Mien's folder.")
+    if step := context.invoked_subcommand:
+        if any(getattr(context.get_parameter_source(name), "name", "") == "COMMANDLINE" for name in context.params):
+            raise UsageError(f"Put the options after `mien eval {step}`.")
+        return
     from mien.server import load_models
     from mien.settings import load_settings
     from training.evaluation.report import Parts, choose_suites, run_suites

@@ -18,6 +18,9 @@ Dialogues = Annotated[
     list[Path] | None, option("dialogues", "Your own JSON Lines file, to train on in place of Mien's data.")
 ]
 Epochs = Annotated[int | None, option("epochs", "Passes over the data.", min=1)]
+Page = Annotated[
+    Path | None, option("write", "A Markdown page whose marked tables to replace.", exists=True, dir_okay=False)
+]
 Seed = Annotated[int, option("seed", "The random seed.", min=0, max=2**32)]
 
 

@@ -4,8 +4,8 @@ import numpy as np
 import pytest
 
 from training.errors import DataError
-from training.evaluation.figures import bootstrapped, distinct_bigrams, rate
-from training.evaluation.report import choose_suites, table, with_table
+from training.evaluation.figures import bootstrapped, distinct_bigrams, rate, with_table
+from training.evaluation.report import choose_suites, table
 
 
 def test_wilsons_interval_for_8_of_10():

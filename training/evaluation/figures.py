@@ -1,7 +1,9 @@
 """Figures, and their 95% intervals."""
 
 import math
+import re
 from collections.abc import Callable, Iterable, Sequence
+from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
@@ -49,3 +51,12 @@ def distinct_bigrams(measure: str, texts: Sequence[str]) -> Figure:
     """Give Distinct-2. It falls as the sample grows, so only equal samples compare."""
     bigrams = [pair for text in texts for pair in zip(words(text), words(text)[1:], strict=False)]
     return Figure(measure, len(set(bigrams)) / max(1, len(bigrams)), len(texts))
+
+
+def put_table(page: Path, name: str, table: str) -> None:
+    """Replace the table between its markers in a Markdown page."""
+    page.write_text(with_table(page.read_text(encoding="utf-8"), name, table), encoding="utf-8")
+
+
+def with_table(page: str, name: str, text: str) -> str:
+    return re.sub(rf"(?s)(?<=<!-- {name} -->\n).*?(?=<!-- end -->)", lambda _: text, page, count=1)

@@ -1,6 +1,5 @@
 """Running suites of measures, and writing their tables."""
 
-import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cache
 from itertools import chain
@@ -12,7 +11,7 @@ from nlg_server.errors import RequestError
 from training.data.corpora import Corpora
 from training.errors import DataError
 from training.evaluation import addressing, assistants, memory, perplexity, reading, replying, safety
-from training.evaluation.figures import Figure
+from training.evaluation.figures import Figure, put_table
 from training.evaluation.papers import agreement, table_two
 from training.evaluation.seq2seq.bench import Bench
 from training.evaluation.seq2seq.suites import asghar, firdaus
@@ -80,7 +79,7 @@ def run_suites(
 
     for name, text in chain.from_iterable(map(tables, names)):
         if page:
-            page.write_text(with_table(page.read_text(encoding="utf-8"), name, text), encoding="utf-8")
+            put_table(page, name, text)
         yield f"## {name}\n\n{text}"
 
 
@@ -91,7 +90,3 @@ def table(figures: Iterable[Figure]) -> str:
         between = f"{interval[0]:.{digits}f} to {interval[1]:.{digits}f}" if interval else ""
         rows.append(f"| {measure} | {value:.{digits}f} | {between} | {samples:,} |")
     return "\n".join(rows) + "\n"
-
-
-def with_table(page: str, name: str, text: str) -> str:
-    return re.sub(rf"(?s)(?<=<!-- {name} -->\n).*?(?=<!-- end -->)", lambda _: text, page, count=1)

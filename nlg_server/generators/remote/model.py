@@ -97,13 +97,13 @@ class RemoteModel:
         return self._ask(dialect, TRIAL, TRIAL_TOKENS, 1)
 
     def _patient_trial(self, dialect: Dialect) -> Completion:
-        return _patiently(self._trial)(dialect)
+        return patiently(self._trial)(dialect)
 
 
 def open_model(client: Client, options: RemoteOptions) -> RemoteModel:
     """Try the model that is named, or else the server's models in turn until one chats."""
     try:
-        listed = _patiently(listed_models)(client)
+        listed = patiently(listed_models)(client)
     except ServerError as error:
         if not options.model:
             raise SetupError(f"Can't list the models at {client.address} ({error}). {_advice(error, [])}") from None
@@ -160,4 +160,4 @@ def _is_worth_waiting(state: RetryCallState) -> bool:
     return error.status == 503 or error.retry_after is not None or state.attempt_number < 3
 
 
-_patiently = retry(retry=_is_worth_waiting, wait=_pause, stop=stop_before_delay(TRIAL_SECONDS), reraise=True)
+patiently = retry(retry=_is_worth_waiting, wait=_pause, stop=stop_before_delay(TRIAL_SECONDS), reraise=True)
