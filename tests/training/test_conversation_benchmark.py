@@ -20,7 +20,6 @@ from nlg_server.errors import SetupError
 from nlg_server.generators.remote.options import RemoteOptions
 from nlg_server.schema import Turn
 from nlg_server.settings import DEFAULTS
-from personas.library import Library
 from tests.support.instant import InstantModels
 from tests.support.model_server import completion, is_trial, model_server, refusal
 from tests.support.scripted import Scripted
@@ -65,7 +64,7 @@ def likes_wit(body):
 @contextmanager
 def mien_server(models):
     service = Service(lambda: models)
-    with listening(create_app(service, FastAPI().router, None, Library())) as address:
+    with listening(create_app(service)) as address:
         service.load()
         yield address
 
