@@ -8,7 +8,6 @@ from math import ceil
 import numpy as np
 
 from nlg_server.affect.lexicon import Lexicon, load_lexicon
-from nlg_server.decoding.copying import CopyPenalty
 from nlg_server.decoding.decoders import DECODERS, decoder_for
 from nlg_server.decoding.sampling import Penalties, guide
 from nlg_server.decoding.steps import Step
@@ -16,6 +15,7 @@ from nlg_server.engines.batching import Batcher, Session
 from nlg_server.engines.interface import PAGE, Branch, Engine, Scores
 from nlg_server.engines.pages import Position, alike
 from nlg_server.generators.chatml import ChatML
+from nlg_server.generators.copying import CopyPenalty
 from nlg_server.generators.interface import Candidate
 from nlg_server.generators.template import Template
 from nlg_server.generators.tidy import is_whole

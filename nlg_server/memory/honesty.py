@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from nlg_server.memory.questions import Question
-from nlg_server.memory.terms import terms
+from nlg_server.terms import terms
 from personas.sentences import sentences
 
 NOT_TOLD = (

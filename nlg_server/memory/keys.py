@@ -8,8 +8,8 @@ from nlg_server.engines.interface import Engine
 from nlg_server.memory.questions import Question
 from nlg_server.memory.statements import tells_of_change, tells_of_self
 from nlg_server.memory.story import story_marks
-from nlg_server.memory.terms import MAX_READ, terms
 from nlg_server.semantics import Embedder
+from nlg_server.terms import MAX_READ, terms
 from nlg_server.weights.pretrained import SEARCHER
 from personas.search import WIDTH, Mark, make_key
 

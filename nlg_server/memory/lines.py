@@ -4,10 +4,10 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Literal
 
-from nlg_server.memory.terms import MAX_READ
 from nlg_server.safety.exchanges import author
 from nlg_server.safety.scripts import origin, without_help_line
 from nlg_server.schema import Memory, MemoryKind, ReplyRequest, Turn
+from nlg_server.terms import MAX_READ
 
 SEARCHED = 200_000  # The characters at the end of a history that are searched.
 AFTER_CRISIS = 8  # So many of a person's messages, and replies to them, still belong to a crisis.

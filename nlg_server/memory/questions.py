@@ -4,7 +4,7 @@ import re
 from collections.abc import Collection
 from typing import NamedTuple
 
-from nlg_server.memory.terms import terms
+from nlg_server.terms import terms
 from personas.sentences import sentences
 
 MAX_READ = 600

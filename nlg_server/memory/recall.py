@@ -15,12 +15,12 @@ from nlg_server.memory.questions import Question, is_request, read_question
 from nlg_server.memory.recollection import Recollection
 from nlg_server.memory.relevance import RERANKED, Choice, Relevance
 from nlg_server.memory.standing import fitting, notes_of, story_of
-from nlg_server.memory.terms import MAX_READ, terms
 from nlg_server.memory.wording import excerpt, reported
 from nlg_server.prompts.budget import within
 from nlg_server.safety.guard import Guard
 from nlg_server.schema import IndexEntry, IndexRequest, IndexResults, ReplyRequest, Turn
 from nlg_server.settings import ReplySettings
+from nlg_server.terms import MAX_READ, terms
 from personas.persona import Persona
 from personas.search import Index
 from personas.sentences import sentences

@@ -9,10 +9,10 @@ from nlg_server.generators.tidy import tidy
 from nlg_server.memory.honesty import NOT_HEARD, NOT_TOLD, Grounds
 from nlg_server.memory.lines import Line
 from nlg_server.memory.plans import Plan
-from nlg_server.memory.terms import terms
 from nlg_server.memory.wording import excerpt, reported, when, who
 from nlg_server.prompts.prompt import Prompt
 from nlg_server.safety.scripts import freshest
+from nlg_server.terms import terms
 from personas.sentences import sentences
 
 QUOTED = 240

@@ -10,9 +10,9 @@ from nlg_server.memory.keys import spoken
 from nlg_server.memory.lines import Line
 from nlg_server.memory.questions import Question
 from nlg_server.memory.statements import changes_answer, could_answer, is_about_another, tells_of_self
-from nlg_server.memory.terms import terms
 from nlg_server.semantics import Embedder
 from nlg_server.settings import ReplySettings
+from nlg_server.terms import terms
 
 RERANKED, COMPARED, MENTIONS = 20, 5, 8
 CLOSENESS_WEIGHT = 10  # Puts a cosine on the scale of the reranker's logits.

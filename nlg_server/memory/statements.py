@@ -3,7 +3,7 @@
 import re
 
 from nlg_server.memory.questions import MAX_READ, Question
-from nlg_server.memory.terms import terms
+from nlg_server.terms import terms
 
 STATEMENT = 3  # The fewest words that state anything.
 

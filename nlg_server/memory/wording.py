@@ -3,8 +3,8 @@
 import re
 
 from nlg_server.memory.lines import Line
-from nlg_server.memory.terms import terms
 from nlg_server.prompts.names import plain_name
+from nlg_server.terms import terms
 from personas.sentences import pieces
 
 PIECE = 400

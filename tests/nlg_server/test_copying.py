@@ -4,9 +4,9 @@ from dataclasses import replace
 
 import numpy as np
 
-from nlg_server.decoding.copying import CopyPenalty
 from nlg_server.decoding.sampling import sample
 from nlg_server.decoding.steps import Step
+from nlg_server.generators.copying import CopyPenalty
 from nlg_server.prompts.prompt import Prompt
 from nlg_server.schema import Turn
 from personas.emotion import Emotion

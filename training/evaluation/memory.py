@@ -15,10 +15,10 @@ from pydantic import BaseModel
 from nlg_server.memory.honesty import admits
 from nlg_server.memory.recollection import Recollection
 from nlg_server.memory.relevance import RERANKED
-from nlg_server.memory.terms import terms
 from nlg_server.memory.wording import DAY, excerpt
 from nlg_server.pipeline import Pipeline
 from nlg_server.schema import MAX_INDEXED, IndexEntry, IndexRequest, Memory, ReplyRequest, Turn
+from nlg_server.terms import terms
 from personas.library import DEFAULT_PERSONA
 from personas.persona import Persona
 from personas.search import Index

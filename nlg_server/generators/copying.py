@@ -8,9 +8,9 @@ from collections import defaultdict
 from collections.abc import Iterable
 
 from nlg_server.generators.tidy import without_code
-from nlg_server.memory.terms import terms
 from nlg_server.prompts.facts import asks_persona
 from nlg_server.prompts.prompt import Prompt
+from nlg_server.terms import terms
 
 REPLIES = 8
 LONGEST = 6  # Words of a match, past which the penalty grows no more.
