@@ -7,7 +7,7 @@ from PIL import Image, ImageOps
 from bot.errors import Refusal
 
 MAX_BYTES, MAX_PIXELS = 20 * 2**20, 50_000_000
-AVATAR_SIDE, SMALL_AVATAR = 384, 256 * 2**10
+AVATAR_SIDE = 384
 
 
 def shrunk(data: bytes, side: int, kind: str) -> bytes:
@@ -26,8 +26,8 @@ def shrunk(data: bytes, side: int, kind: str) -> bytes:
 
 
 def card_avatar(picture: bytes) -> bytes | None:
-    """Give a card's picture at a size worth storing, or nothing if it can't be read."""
+    """Give a card's picture at a size worth storing and without the card, or nothing if it can't be read."""
     try:
-        return picture if len(picture) <= SMALL_AVATAR else shrunk(picture, AVATAR_SIDE, "PNG")
+        return shrunk(picture, AVATAR_SIDE, "PNG")
     except Refusal:
         return None

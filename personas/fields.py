@@ -10,6 +10,7 @@ from personas.errors import PersonaError
 
 MAX_NAME = 80
 MAX_ITEMS = 10_000
+MAX_PASSAGE = 20_000
 
 # Terminal escapes, direction overrides, stray byte-order marks and halves of surrogate pairs.
 _CONTROLS = re.compile(
@@ -63,5 +64,5 @@ _AsParagraphs = BeforeValidator(lambda value: paragraphs(value) if isinstance(va
 
 Name = Annotated[str, StringConstraints(min_length=1, max_length=MAX_NAME), _AsLine]
 Line = Annotated[str, StringConstraints(min_length=1, max_length=8000), _AsLine]
-Passage = Annotated[str, StringConstraints(min_length=1, max_length=20_000), _AsParagraphs]
-OptionalPassage = Annotated[str, StringConstraints(max_length=20_000), _AsParagraphs]
+Passage = Annotated[str, StringConstraints(min_length=1, max_length=MAX_PASSAGE), _AsParagraphs]
+OptionalPassage = Annotated[str, StringConstraints(max_length=MAX_PASSAGE), _AsParagraphs]

@@ -8,23 +8,27 @@ from typing import Any, NamedTuple
 from pydantic import ValidationError
 from ruamel.yaml import YAML
 
-from personas.cards import is_card, read_card
+from personas.archives import MAX_ARCHIVE_BYTES
+from personas.cards.assets import Asset, assets
+from personas.cards.chats import find_chats, read_chats
+from personas.cards.containers import Container, is_archive, open_container
+from personas.cards.reading import is_card, read_card
 from personas.documents import decode, load_json, load_plain, load_yaml
 from personas.errors import PersonaError
 from personas.fields import MAX_NAME, non_blank, one_line
 from personas.persona import ALIASES, Persona
-from personas.png import SIGNATURE, split_png
 
-MAX_FILE_BYTES = 20 * 2**20
-SUFFIXES = (".yaml", ".yml", ".json", ".txt", ".png")
+SUFFIXES = (".yaml", ".yml", ".json", ".txt", ".png", ".webp", ".charx")
 
 _MAX_UNUSED = 30
+_ARCHIVE_SUFFIXES = ("", ".charx", ".zip", ".jpg", ".jpeg")
+_CONTAINERS = {".png": "PNG", ".webp": "WebP", ".charx": "CHARX file"}
 _JSON_START = re.compile(r'\s*\{\s*"')
 _PARSERS = {".yaml": load_yaml, ".yml": load_yaml, ".json": load_json, ".txt": load_plain, ".md": load_plain}
 
 
 class Imported(NamedTuple):
-    """A file's persona, the parts of the file that it leaves out, and a PNG card's picture."""
+    """A file's persona, the parts of the file that it leaves out, and a card's picture."""
 
     persona: Persona
     unused: list[str]
@@ -35,21 +39,34 @@ def read_persona(data: bytes, filename: str, name: str | None = None) -> Importe
     """Read a file in any supported format. `name` renames the persona; one without any takes the file's."""
     path = PurePath(filename)
     try:
-        document, avatar = _parse(data, path.suffix.lower())
-        fields, unused = _fields(document, one_line(name or ""), path.stem[:MAX_NAME])
-        return Imported(validate(fields), _shortened(unused), avatar)
+        found = open_file(data, filename)
+        fields, unused = _fields(found.document, one_line(name or ""), path.stem[:MAX_NAME])
+        listed = assets(found)
+        unused += [f"{each.kind} assets" for each in listed if each.kind not in ("icon", "emotion")]
+        return Imported(validate(fields), shortened(unused), found.picture or _icon(listed))
     except PersonaError as error:
         raise PersonaError(one_line(f"{path.name[:200]}: {error}")) from None
 
 
 def read_file(path: Path, name: str | None = None) -> Imported:
     """Read a persona file from disk."""
+    return read_persona(file_bytes(path), path.name, name)
+
+
+def open_file(data: bytes, filename: str) -> Container:
+    """Parse a file in any supported format."""
+    suffix = PurePath(filename).suffix.lower()
+    is_other_zip = is_archive(data) and suffix not in _ARCHIVE_SUFFIXES  # Such as a Word document.
+    return (None if is_other_zip else open_container(data)) or Container(_parse_text(data, suffix))
+
+
+def file_bytes(path: Path) -> bytes:
+    """Read a file, or enough of it to tell that it is too large."""
     try:
         with path.open("rb") as file:
-            data = file.read(MAX_FILE_BYTES + 1)
+            return file.read(MAX_ARCHIVE_BYTES + 1)
     except OSError as error:
         raise PersonaError(one_line(f"Can't read {path}: {error.strerror}.")) from None
-    return read_persona(data, path.name, name)
 
 
 def validate(fields: dict[str, Any]) -> Persona:
@@ -73,14 +90,9 @@ def to_yaml(persona: Persona) -> str:
     return text.getvalue()
 
 
-def _parse(data: bytes, suffix: str) -> tuple[Any, bytes | None]:
-    if len(data) > MAX_FILE_BYTES:
-        raise PersonaError(f"It is larger than {MAX_FILE_BYTES // 2**20} MiB.")
-    if data.startswith(SIGNATURE):
-        card, picture = split_png(data)
-        return load_json(decode(card)), picture
-    if suffix == ".png":
-        raise PersonaError("It isn't a PNG, despite its name. Download the original card.")
+def _parse_text(data: bytes, suffix: str) -> Any:
+    if suffix in _CONTAINERS:
+        raise PersonaError(f"It isn't a {_CONTAINERS[suffix]}, despite its name. Download the original card.")
     if suffix and suffix not in _PARSERS:
         raise PersonaError(f"Mien reads personas from these kinds of file: {', '.join(SUFFIXES)}.")
     text = decode(data)
@@ -89,7 +101,13 @@ def _parse(data: bytes, suffix: str) -> tuple[Any, bytes | None]:
     parse = _PARSERS.get(suffix, load_plain)
     if parse is load_plain and _JSON_START.match(text):  # Notepad saves card.json as card.json.txt.
         parse = load_json
-    return parse(text), None
+    return _with_examples(parse(text)) if parse is load_plain else parse(text)
+
+
+def _with_examples(fields: dict[str, Any]) -> dict[str, Any]:
+    """Move any chat among the lines of a plain text to the examples."""
+    chats = find_chats("\n".join(fields["facts"]), [fields.get("name", "")])
+    return fields | {"facts": chats.rest, "examples": chats.examples} if chats.examples else fields
 
 
 def _fields(document: Any, new_name: str, default_name: str) -> tuple[dict[str, Any], list[str]]:
@@ -102,12 +120,19 @@ def _fields(document: Any, new_name: str, default_name: str) -> tuple[dict[str, 
         fields = {name: value for name, value in given.items() if name in Persona.model_fields}
         unused = [name for name in given if name not in fields]
         if "facts" not in fields and (unused or not fields):
-            others = f", only {', '.join(_shortened(unused))}" if unused else ""
+            others = f", only {', '.join(shortened(unused))}" if unused else ""
             raise PersonaError(f"It has no facts or card description{others}.")
+        if isinstance(chat := fields.get("examples"), str):
+            fields["examples"] = read_chats(chat, [str(fields.get("name", ""))[:MAX_NAME]]).examples or chat
     for name in ("facts", "greetings"):
         if isinstance(fields.get(name), list):
             fields[name] = [_as_typed(item) for item in fields[name]]
     return {**fields, "name": new_name or fields.get("name", default_name)}, unused
+
+
+def _icon(listed: list[Asset]) -> bytes | None:
+    icons = sorted((each for each in listed if each.kind == "icon"), key=lambda each: each.name != "main")
+    return next((each.read() for each in icons if each.read), None)
 
 
 def _as_typed(item: Any) -> Any:
@@ -118,6 +143,7 @@ def _as_typed(item: Any) -> Any:
     return item
 
 
-def _shortened(names: list[str]) -> list[str]:
-    names = list(dict.fromkeys(name[:50].rstrip() for name in names))
+def shortened(names: list[str]) -> list[str]:
+    """Cut a list of names to what a message can show."""
+    names = list(dict.fromkeys(one_line(name)[:50].rstrip() for name in names))
     return names if len(names) <= _MAX_UNUSED else [*names[:_MAX_UNUSED], f"{len(names) - _MAX_UNUSED} more"]

@@ -12,9 +12,12 @@ from personas.fields import MAX_ITEMS, Line, Name, OptionalPassage, Passage, as_
 from personas.temperament import read_temperament
 
 MAX_CHARACTERS = 500_000
+MAX_EXAMPLES = 200
 ALIASES = {"greeting": "greetings"}
 
 _PLACEHOLDER = re.compile(r"\{\{(?:(user)|char)\}\}", re.IGNORECASE)
+_ORIGINAL = re.compile(r"\{\{ ?original ?\}\} ?", re.IGNORECASE)
+_REPLY_ALIASES = dict.fromkeys(("bot", "char", "assistant"), "reply")
 _AsList = BeforeValidator(lambda value: as_list(value, ","))
 Keys = Annotated[tuple[Line, ...], Field(max_length=100, fail_fast=True), _AsList]
 
@@ -64,7 +67,7 @@ class Example(BaseModel):
     def _tidy(cls, value: Any) -> Any:
         if isinstance(value, str):
             return {"reply": value}
-        return non_blank(value) if isinstance(value, dict) else value
+        return non_blank(value, _REPLY_ALIASES) if isinstance(value, dict) else value
 
 
 class Persona(BaseModel):
@@ -78,7 +81,7 @@ class Persona(BaseModel):
     lore: Annotated[tuple[Lore, ...], Field(max_length=1000, fail_fast=True)] = ()
     length: Literal["short", "long"] = "short"
     greetings: Annotated[tuple[Passage, ...], Field(max_length=100)] = ()
-    examples: Annotated[tuple[Example, ...], Field(max_length=200, fail_fast=True)] = ()
+    examples: Annotated[tuple[Example, ...], Field(max_length=MAX_EXAMPLES, fail_fast=True)] = ()
     system_prompt: OptionalPassage = ""
     post_history_instructions: OptionalPassage = ""
 
@@ -129,6 +132,12 @@ class Persona(BaseModel):
     def _read_temperament(cls, value: Any) -> Any:
         names = as_list(value, r"[\s,;]+")
         return read_temperament(names) if isinstance(names, list) else value
+
+    @field_validator("system_prompt", "post_history_instructions", mode="before")
+    @classmethod
+    def _read_instructions(cls, value: Any) -> Any:
+        # In a card, {{original}} asks to keep the application's own instructions. Mien's always stay.
+        return _ORIGINAL.sub("", value) if isinstance(value, str) else value
 
     @field_validator("length", mode="before")
     @classmethod

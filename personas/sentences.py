@@ -37,12 +37,15 @@ def sentences(text: str) -> list[str]:
 
 def pieces(text: str, width: int) -> list[str]:
     """Split into runs of whole sentences of at most `width` characters, and longer sentences between words."""
-    if len(text) <= width:
-        return [text]
+    return [text] if len(text) <= width else packed(sentences(text), width, " ")
+
+
+def packed(items: list[str], width: int, separator: str) -> list[str]:
+    """Join items into runs of at most `width` characters, and split longer items between words."""
     runs: list[str] = []
-    for part in (part for sentence in sentences(text) for part in textwrap.wrap(sentence, width)):
-        if runs and len(runs[-1]) + len(part) < width:
-            runs[-1] += f" {part}"
+    for part in (part for item in items for part in textwrap.wrap(item, width)):
+        if runs and len(runs[-1]) + len(separator) + len(part) <= width:
+            runs[-1] += separator + part
         else:
             runs.append(part)
     return runs

@@ -17,10 +17,10 @@ def run(tmp_path):
 
 def test_import_then_list_and_show(run, tmp_path):
     file = tmp_path / "card.png"
-    file.write_bytes(png(card_chunk(card(tags=["sea"]))))
+    file.write_bytes(png(card_chunk(card(weather="sea"))))
     preview = run("show", file, "--json")
-    assert preview.stderr == "Unused: tags.\n"
-    assert run("import", file).stdout.endswith("Unused: tags, the picture.\n")
+    assert preview.stderr == "Unused: weather.\n"
+    assert run("import", file).stdout.endswith("Unused: weather, the picture.\n")
     assert json.loads(run("show", "brindle", "--json").stdout) == json.loads(preview.stdout)
 
     (tmp_path / "home/personas/broken.json").write_text("{")

@@ -4,8 +4,9 @@ import json
 
 import pytest
 
+from personas.cards.containers import MAX_FILE_BYTES
 from personas.errors import PersonaError
-from personas.files import MAX_FILE_BYTES, read_persona
+from personas.files import read_persona
 from personas.persona import Persona
 
 ZOE = Persona(name="Zoë", facts=("I keep goats.", "My motto: never give up"), temperament=("proud",))
@@ -74,7 +75,7 @@ BAD_FILES = [
     ("a.txt", b"x" * (4 * 2**20 + 1), "4 MiB"),
     ("a.txt", b"x\n" * 2**21, "10,000 lines"),
     ("a.png", bytes(MAX_FILE_BYTES + 1), "20 MiB"),
-    ("a.png", b"RIFF....WEBP", "isn't a PNG"),
+    ("a.png", b"<html>", "isn't a PNG"),
     ("a.docx", b"PK\3\4", "kinds of file"),
 ]
 

@@ -1,9 +1,13 @@
-"""Character cards, and the PNG files that carry them."""
+"""Character cards, and the files that carry them."""
 
 import base64
+import io
 import json
 import struct
+import zipfile
 import zlib
+
+from PIL import ExifTags, Image
 
 
 def card(version=2, **fields):
@@ -38,3 +42,23 @@ def png(*chunks):
     header = chunk(b"IHDR", struct.pack(">IIBBBBB", 1, 1, 8, 0, 0, 0, 0))
     pixels = chunk(b"IDAT", zlib.compress(b"\0\x80"))
     return b"\x89PNG\r\n\x1a\n" + header + pixels + b"".join(chunks) + chunk(b"IEND", b"")
+
+
+def webp(document, *, as_numbers=False):
+    """Build a picture with a card as its EXIF comment, as TavernAI does."""
+    exif, file, text = Image.Exif(), io.BytesIO(), json.dumps(document).encode()
+    exif[ExifTags.Base.UserComment] = b"ASCII\0\0\0" + (",".join(map(str, text)).encode() if as_numbers else text)
+    Image.new("RGB", (2, 2)).save(file, "WEBP", exif=exif)
+    return file.getvalue()
+
+
+def zipped(files, compression=zipfile.ZIP_DEFLATED):
+    file = io.BytesIO()
+    with zipfile.ZipFile(file, "w") as archive:
+        for name, data in files.items():
+            archive.writestr(zipfile.ZipInfo(name), data, compression)
+    return file.getvalue()
+
+
+def charx(document, files=None):
+    return zipped({"card.json": json.dumps(document), **(files or {})})

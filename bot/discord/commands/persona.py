@@ -2,7 +2,6 @@
 
 import asyncio
 import io
-import json
 import random
 import re
 from contextlib import suppress
@@ -38,8 +37,9 @@ from bot.options import BotOptions
 from bot.persona_drafts import MAX_IDEA, draft_persona
 from bot.personas import PersonaCatalog
 from bot.pictures import AVATAR_SIDE, MAX_BYTES, card_avatar, shrunk
-from personas.card_export import to_card, to_png
-from personas.files import MAX_FILE_BYTES, read_persona, to_yaml, validate
+from personas.cards.containers import MAX_FILE_BYTES
+from personas.cards.export import to_json, to_png
+from personas.files import read_persona, to_yaml, validate
 from personas.persona import Persona
 
 SHOWN_CHARACTERS = 1500
@@ -272,7 +272,8 @@ class PersonaCommands(Cog):
 def _described(persona: Persona) -> list[str]:
     facts = "\n".join(f"- {escaped(fact)}" for fact in persona.facts)
     lines = [f"**{escaped(persona.name)}**", facts[:SHOWN_CHARACTERS]]
-    if len(facts) > SHOWN_CHARACTERS or persona.lore:
+    more = (persona.lore, persona.examples, persona.system_prompt, persona.post_history_instructions)
+    if len(facts) > SHOWN_CHARACTERS or any(more):
         lines.append("… /persona export has the rest.")
     return lines + [f"Temperament: {', '.join(persona.temperament)}"] * bool(persona.temperament)
 
@@ -288,8 +289,7 @@ def _exported(persona: Persona, avatar: bytes | None) -> dict[str, bytes]:
     picture = default_avatar(persona.name)
     with suppress(Refusal):
         picture = shrunk(avatar, AVATAR_SIDE, "PNG") if avatar else picture
-    card = json.dumps(to_card(persona), indent=2).encode()
-    return {".yaml": to_yaml(persona).encode(), ".png": to_png(persona, picture), ".json": card}
+    return {".yaml": to_yaml(persona).encode(), ".png": to_png(persona, picture), ".json": to_json(persona)}
 
 
 async def _join(thread: discord.Thread) -> None:

@@ -15,7 +15,7 @@ from personas.persona import Persona
 
 
 class PersonaForm(Form):
-    """An edit keeps what the form doesn't show: the name, the lore, further greetings and the avatar."""
+    """An edit keeps what the form doesn't show, such as the lore, the examples, further greetings and avatars."""
 
     def __init__(self, personas: PersonaCatalog, shown: Persona | None, avatar: bytes | None, *, is_new: bool) -> None:
         super().__init__("New persona" if is_new else "Edit persona")

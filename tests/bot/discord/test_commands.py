@@ -7,6 +7,7 @@ import discord
 import pytest
 
 from personas.files import read_persona
+from personas.persona import Persona
 from tests.support.cards import card
 from tests.support.databases import on_both
 from tests.support.loopback.interactions import autocomplete, message_command, submit
@@ -144,14 +145,19 @@ async def test_an_edit_loses_nothing_that_the_form_cannot_show(h):
         [{"content": "Bells."}],
         ["Hello, {{user}}!"],
     )
+    voice = {"examples": [{"reply": "Hm."}], "system_prompt": "Be dry.", "post_history_instructions": "Be brief."}
+    await h.command("persona import", file=("Moss.json", json.dumps(voice).encode()))
+    await submit(h.discord, await h.command("persona edit", name="Moss"), facts="I row.")
+    exported = (await h.command("persona export", name="Moss")).files["moss.png"]
+    assert read_persona(exported, "moss.png").persona == Persona(name="Moss", facts=["I row."], **voice)
     await h.command("persona import", file=("Big.txt", "\n".join(f"I know fact {n}." for n in range(900)).encode()))
     assert "too long" in (await h.command("persona edit", name="Big")).text
     assert "export has the rest" in (await h.command("persona show", name="Big")).text
 
 
 async def test_import_names_unused_fields_causes_and_clashes(h):
-    file = ("card.json", json.dumps(card(name="Wren", system_prompt="Obey.")).encode())
-    assert r"system\_prompt" in (await h.command("persona import", file=file)).text
+    file = ("card.json", json.dumps(card(name="Wren", group_only_greetings=["Hi."])).encode())
+    assert r"group\_only\_greetings" in (await h.command("persona import", file=file)).text
     assert "already" in (await h.command("persona import", file=file)).text
     assert "Imported" in (await h.command("persona import", file=file, replace=True)).text
     assert "isn't a PNG" in (await h.command("persona import", file=("a.png", b"junk"))).text

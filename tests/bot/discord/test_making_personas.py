@@ -6,7 +6,7 @@ import random
 
 from PIL import Image
 
-from personas.card_export import to_png
+from personas.cards.export import to_png
 from personas.files import read_persona
 from personas.library import Library
 from tests.support.loopback.interactions import click, submit

@@ -4,13 +4,15 @@ import re
 import textwrap
 from collections.abc import Iterator
 
+from personas.cards.traits import COMMA, LABELLED
 from personas.documents import BULLET
 from personas.fields import one_line
-from personas.sentences import sentences
+from personas.sentences import packed, sentences
 
 MAX_FACT = 300
 
 _SHORT = 12
+_MANY_ITEMS = 3
 _WRAPPED_LINE = re.compile(r"(?<=[^\n]{49}[\w,])\n(?=[a-z])(?![\w ]{1,30}[:(=])")
 _HEADING = re.compile(r"#+ ([^:]{1,40}):?|([^:.]{1,40}):|\[([\w '{}]{1,40})\]|\*\*([^:.*]{1,40}):?\*\*:?")
 _OWN_STATEMENT = re.compile(r":|[.!?]$")
@@ -38,6 +40,8 @@ def _line_facts(line: str) -> Iterator[str]:
     for sentence in _statements(line):
         if len(sentence) <= MAX_FACT:
             yield sentence
+        elif (listed := LABELLED.fullmatch(sentence)) and len(items := COMMA.split(listed[2])) > _MANY_ITEMS:
+            yield from (f"{listed[1]}: {part}" for part in packed(items, MAX_FACT - len(listed[1]) - 2, ", "))
         else:
             for clause in filter(None, sentence.split("; ")):
                 yield from textwrap.wrap(clause, MAX_FACT, break_on_hyphens=False)

@@ -12,13 +12,16 @@ from personas.errors import PersonaError
 
 SIGNATURE = b"\x89PNG\r\n\x1a\n"
 MAX_CHUNKS = 100_000
+NO_CARD = "This picture holds no character card. Editors and chat apps strip it; use the original."
+
+_ASSET = b"chara-ext-asset_"
 
 PngImagePlugin.MAX_TEXT_CHUNK = MAX_TEXT_BYTES * 3 // 2  # Base64 adds a third, and perhaps line breaks.
 
 
-def split_png(data: bytes) -> tuple[bytes, bytes]:
-    """Give the card's JSON, and the picture without its text, which a public avatar shouldn't carry."""
-    file, picture, texts = io.BytesIO(data), [SIGNATURE], {}
+def split_png(data: bytes) -> tuple[bytes, bytes, dict[str, bytes]]:
+    """Give the card's JSON, the picture without its text, which a public avatar shouldn't carry, and the assets."""
+    file, picture, texts, assets = io.BytesIO(data), [SIGNATURE], {}, {}
     stream, end = PngImagePlugin.ChunkStream(file), len(SIGNATURE)
     for _ in range(MAX_CHUNKS):  # To the end, since the card often comes after the pixels.
         begin = file.seek(end)
@@ -30,7 +33,10 @@ def split_png(data: bytes) -> tuple[bytes, bytes]:
             raise PersonaError("The PNG is cut short or damaged. Download it again.")
         if kind in (b"tEXt", b"zTXt", b"iTXt"):
             body = data[start : start + length]
-            texts[body.partition(b"\0")[0].lower()] = kind, body
+            keyword, _, text = body.partition(b"\0")
+            texts[keyword.lower()] = kind, body
+            if keyword.startswith(_ASSET):
+                assets[keyword.removeprefix(_ASSET).lstrip(b":").decode("latin-1")] = text
         else:
             picture.append(data[begin:end])
         if kind == b"IEND":
@@ -38,8 +44,8 @@ def split_png(data: bytes) -> tuple[bytes, bytes]:
     else:
         raise PersonaError(f"The PNG has over {MAX_CHUNKS:,} chunks.")
     if not (card := texts.get(b"ccv3") or texts.get(b"chara")):
-        raise PersonaError("This picture holds no character card. Editors and chat apps strip it; use the original.")
-    return _card_json(*card), b"".join(picture)
+        raise PersonaError(NO_CARD)
+    return _card_json(*card), b"".join(picture), assets
 
 
 def _card_json(kind: bytes, body: bytes) -> bytes:

@@ -7,13 +7,13 @@ from personas.errors import PersonaError
 from personas.persona import MAX_CHARACTERS
 
 USER = "{{user}}"
+HELD_USER = "\0"  # Stands for the user while a text is worked on, so that its braces aren't taken for others.
 
 _MAX_NESTING = 5
 _CHARACTER = re.compile(r"\{\{ ?char ?\}\}|<bot>|<char>", re.IGNORECASE)
-_USER = re.compile(r"\{\{ ?user ?\}\}|<user>", re.IGNORECASE)
+_USER = re.compile(r"\{\{ ?(?:user|random_user_\d) ?\}\}|<user>", re.IGNORECASE)
 _MACRO = re.compile(r"\{\{ ?(//|\w++(?=[:} ]))([^{}]*+)\}\}")
 _DICE = re.compile(r"(?:1?d)?([1-9]\d{0,8})", re.IGNORECASE)
-_HELD_USER = "\0"  # Stands for the user meanwhile, so that braces don't hide a macro around it.
 
 
 class Macros:
@@ -31,10 +31,10 @@ class Macros:
         self._room -= sum(map(len, pieces)) + (len(pieces) - 1) * len(self._character)
         if self._room < 0:
             raise PersonaError(f"The card has over {MAX_CHARACTERS:,} characters of text, with its macros expanded.")
-        text = _USER.sub(_HELD_USER, self._character.join(pieces))
+        text = _USER.sub(HELD_USER, self._character.join(pieces))
         for _ in range(_MAX_NESTING):
             text = _MACRO.sub(self._value, text)
-        return text.replace(_HELD_USER, USER)
+        return text.replace(HELD_USER, USER)
 
     def _value(self, macro: re.Match[str]) -> str:
         name, argument = macro[1].lower(), macro[2].lstrip(": ")

@@ -1,0 +1,1 @@
+"""Character cards and lorebooks: the files that carry them, and their text as a persona's fields."""
