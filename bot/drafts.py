@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from bot.nlg.client import Response
 from db.chat import replies
 from db.chat.rows import Message, ReplyDetails, StoredReply
+from personas.emotion import Emotion
 
 DISCLOSE_EVERY = 3 * 3600
 
@@ -24,6 +25,11 @@ class Draft:
     retry: bool = False  # It replaces an earlier reply.
     quoting: bool = False  # A message that it answers holds a forwarded text.
     answers_all: bool = False  # No message was left waiting when it was asked for.
+
+    @property
+    def emotion(self) -> Emotion:
+        """Give the emotion that it shows."""
+        return self.response.reply.emotion if self.response else Emotion.NEUTRAL
 
     @property
     def is_crisis(self) -> bool:

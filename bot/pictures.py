@@ -7,15 +7,14 @@ from PIL import Image, ImageOps
 from bot.errors import Refusal
 
 MAX_BYTES, MAX_PIXELS = 20 * 2**20, 50_000_000
-AVATAR_SIDE = 384
 
 
-def shrunk(data: bytes, side: int, kind: str) -> bytes:
+def shrunk(data: bytes, side: int, kind: str, max_pixels: int = MAX_PIXELS) -> bytes:
     """Give a picture as a PNG or a JPEG that fits a square, without what its camera noted."""
     try:
         with Image.open(io.BytesIO(data), formats=("PNG", "JPEG", "WEBP", "GIF")) as image:
-            if image.width * image.height > MAX_PIXELS:
-                raise Refusal(f"That picture has over {MAX_PIXELS:,} pixels.")
+            if image.width * image.height > max_pixels:
+                raise Refusal(f"That picture has over {max_pixels:,} pixels.")
             image.thumbnail((side, side))
             small, file = ImageOps.exif_transpose(image).convert("RGBA" if kind == "PNG" else "RGB"), io.BytesIO()
     except OSError, ValueError, SyntaxError, Image.DecompressionBombError:
@@ -23,11 +22,3 @@ def shrunk(data: bytes, side: int, kind: str) -> bytes:
     small.info.clear()
     small.save(file, kind)
     return file.getvalue()
-
-
-def card_avatar(picture: bytes) -> bytes | None:
-    """Give a card's picture at a size worth storing and without the card, or nothing if it can't be read."""
-    try:
-        return shrunk(picture, AVATAR_SIDE, "PNG")
-    except Refusal:
-        return None

@@ -81,6 +81,13 @@ def validate(fields: dict[str, Any]) -> Persona:
         raise PersonaError(one_line(f"{place}: {reason}." if place else f"{reason}.")) from None
 
 
+def with_lore(persona: Persona, source: Persona) -> Persona:
+    """Add the lore of a lorebook, or of another persona, to a persona's own."""
+    if not source.lore:
+        raise PersonaError("That file has no lore.")
+    return validate(dict(persona) | {"lore": list(dict.fromkeys(persona.lore + source.lore))})
+
+
 def to_yaml(persona: Persona) -> str:
     """Write a persona in Mien's own format, leaving out the defaults."""
     yaml, text = YAML(), io.StringIO()

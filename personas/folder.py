@@ -1,6 +1,8 @@
 """A folder of persona files, each read again only when it changes."""
 
 import os
+import re
+import tempfile
 import threading
 import time
 import unicodedata
@@ -21,6 +23,21 @@ _CLOCK_TICK_NS = 20_000_000
 def name_key(name: str) -> str:
     """Give the form in which names are compared."""
     return unicodedata.normalize("NFKC", one_line(name)).casefold()
+
+
+def file_stem(name: str) -> str:
+    """Give the part of a name that any system takes in a file's."""
+    return "-".join(re.findall(r"\w+", name))[:50] or "persona"
+
+
+def write_whole(path: Path, data: bytes, home: Path) -> None:
+    """Write the whole file or none of it, since a running server may read it at any moment."""
+    home.mkdir(mode=0o700, parents=True, exist_ok=True)  # Mien's home also holds the chats.
+    path.parent.mkdir(parents=True, exist_ok=True)
+    with tempfile.TemporaryDirectory(dir=path.parent, prefix=".") as scratch:
+        draft = Path(scratch, path.name)
+        draft.write_bytes(data)
+        draft.replace(path)
 
 
 class PersonaFile(NamedTuple):

@@ -2,18 +2,22 @@
 
 import os
 import re
-import tempfile
+import shutil
+import threading
+from datetime import UTC, datetime
 from functools import cache
 from pathlib import Path
 
+from personas.avatars.folder import AvatarFolder
 from personas.errors import PersonaError
 from personas.files import SUFFIXES, read_file, read_persona, to_yaml
-from personas.folder import Folder, FolderContents, name_key
+from personas.folder import Folder, FolderContents, file_stem, name_key, write_whole
 from personas.persona import Persona
 
 DEFAULT_PERSONA = "Nell"
 
 _NAMES_IN_ERROR = 30
+_saving = threading.Lock()
 _WINDOWS_DEVICE = re.compile(r"con|prn|aux|nul|(?:com|lpt)\d")
 
 
@@ -22,6 +26,7 @@ class Library:
 
     def __init__(self, folder: Path | None = None) -> None:
         self._folder = Folder(folder) if folder else None
+        self.avatars = AvatarFolder(folder and folder / "avatars")
 
     def names(self) -> list[str]:
         """List the names of `personas`."""
@@ -88,6 +93,23 @@ class Library:
             raise PersonaError(f"Can't save to {path}: {error.strerror}.") from None
         return path
 
+    def update(self, old: Persona, edited: Persona) -> bool:
+        """Save an edit, and keep a copy of the file, unless the persona is no longer `old`."""
+        with _saving:
+            if self.get(old.name) != old:
+                return False
+            file = self.own().entries.get(name_key(old.name))
+            if file and file.path.suffix.lower() in (
+                ".yaml",
+                ".yml",
+            ):  # It is rewritten in place, without its comments.
+                try:
+                    shutil.copy2(file.path, f"{file.path}.{datetime.now(UTC):%Y%m%d-%H%M%S-%f}.replaced")
+                except OSError as error:
+                    raise PersonaError(f"Can't save in {file.path.parent}: {error.strerror}.") from None
+            self.add(edited, replace=True)
+        return True
+
 
 @cache
 def _bundled() -> FolderContents:
@@ -96,7 +118,7 @@ def _bundled() -> FolderContents:
 
 def _free_path(folder: Path, name: str, suffix: str = ".yaml") -> Path:
     """Choose an unused file name that every system allows."""
-    stem = "-".join(re.findall(r"\w+", name))[:50] or "persona"
+    stem = file_stem(name)
     path, number = folder / f"{stem}{suffix}", 1
     while os.path.lexists(path) or _WINDOWS_DEVICE.fullmatch(path.stem):
         number += 1
@@ -105,12 +127,6 @@ def _free_path(folder: Path, name: str, suffix: str = ".yaml") -> Path:
 
 
 def _write(path: Path, persona: Persona) -> None:
-    """Write the whole file or none of it, since a running server may read it at any moment."""
     data = to_yaml(persona).encode()
     read_persona(data, path.name)  # Escapes can take a persona that fits in JSON past YAML's limits.
-    path.parent.parent.mkdir(mode=0o700, parents=True, exist_ok=True)  # Mien's home also holds the chats.
-    path.parent.mkdir(exist_ok=True)
-    with tempfile.TemporaryDirectory(dir=path.parent, prefix=".") as scratch:
-        draft = Path(scratch, path.name)
-        draft.write_bytes(data)
-        draft.replace(path)
+    write_whole(path, data, home=path.parent.parent)

@@ -1,6 +1,7 @@
 """The personas that each server has made for itself."""
 
 import time
+from collections.abc import Mapping
 from typing import Any
 
 from sqlalchemy import bindparam, select
@@ -10,10 +11,15 @@ from db.chat import learning
 from db.chat.channels import record_server
 from db.chat.rows import Place
 from db.database import Database, upsert
-from db.schema.tables import RATED, channels, lessons, personas, replies
+from db.schema.tables import RATED, avatars, channels, lessons, personas, replies
+
+NEUTRAL = "neutral"
 
 _NAMED = (personas.c.server_id == bindparam("server")) & (personas.c.key == bindparam("key"))
-_COLUMNS = {name: select(personas.c[name]).where(_NAMED) for name in ("definition", "saved_at", "avatar")}
+_COLUMNS = {name: select(personas.c[name]).where(_NAMED) for name in ("definition", "avatar")}
+_AVATARS = (
+    select(personas.c.saved_at, personas.c.avatar.is_not(None), avatars.c.emotion).outerjoin(avatars).where(_NAMED)
+)
 
 
 async def definition(database: Database, server_id: int, name: str) -> dict[str, Any] | None:
@@ -21,14 +27,20 @@ async def definition(database: Database, server_id: int, name: str) -> dict[str,
     return await _read(database, server_id, name, "definition")
 
 
-async def saved_at(database: Database, server_id: int, name: str) -> float | None:
-    """Tell when a persona was last saved."""
-    return await _read(database, server_id, name, "saved_at")
+async def avatar(database: Database, server_id: int, name: str, emotion: str = NEUTRAL) -> bytes | None:
+    """Give a persona's picture for an emotion."""
+    if emotion == NEUTRAL:
+        return await _read(database, server_id, name, "avatar")
+    query = select(avatars.c.picture).filter_by(server_id=server_id, key=name.casefold(), emotion=emotion)
+    async with database.reading() as connection:
+        return await connection.scalar(query)
 
 
-async def avatar(database: Database, server_id: int, name: str) -> bytes | None:
-    """Give a persona's picture."""
-    return await _read(database, server_id, name, "avatar")
+async def avatar_versions(database: Database, server_id: int, name: str) -> dict[str, float]:
+    """Give the emotions that a persona has pictures for, each with the time at which the persona was saved."""
+    async with database.reading() as connection:
+        found = await connection.execute(_AVATARS, {"server": server_id, "key": name.casefold()})
+    return {each: at for at, has_neutral, other in found for each in (has_neutral and NEUTRAL, other) if each}
 
 
 async def names(database: Database, server_id: int) -> list[str]:
@@ -37,8 +49,19 @@ async def names(database: Database, server_id: int) -> list[str]:
         return list(await connection.scalars(select(personas.c.name).filter_by(server_id=server_id).order_by("key")))
 
 
-async def save(database: Database, place: Place, definition: dict[str, Any], avatar: bytes | None, limit: int) -> bool:
-    """Add a persona unless the server has `limit` others, or replace the one with its name, and keep its avatar."""
+async def save(
+    database: Database,
+    place: Place,
+    definition: dict[str, Any],
+    pictures: Mapping[str, bytes],
+    limit: int,
+    *,
+    replace_avatars: bool = False,
+) -> bool:
+    """Add a persona unless the server has `limit` others, or replace the one with its name.
+
+    `pictures` are added to its avatars, by emotion. With `replace_avatars`, it keeps only the neutral one of those.
+    """
     name = definition["name"]
     async with database.writing(place.server_id) as tx:
         if (
@@ -47,10 +70,13 @@ async def save(database: Database, place: Place, definition: dict[str, Any], ava
         ):
             return False
         await record_server(tx, place)
-        values = {"name": name, "definition": definition, "saved_at": time.time()} | (
-            {"avatar": avatar} if avatar else {}
-        )
-        await upsert(tx, personas, {"server_id": place.server_id, "key": name.casefold()}, **values)
+        key = {"server_id": place.server_id, "key": name.casefold()}
+        neutral = {"avatar": pictures[NEUTRAL]} if NEUTRAL in pictures else {}
+        await upsert(tx, personas, key, name=name, definition=definition, saved_at=time.time(), **neutral)
+        if replace_avatars:
+            await tx.execute(avatars.delete().filter_by(**key))
+        for emotion in pictures.keys() - {NEUTRAL}:
+            await upsert(tx, avatars, key | {"emotion": emotion}, picture=pictures[emotion])
         await _respell(tx, place.server_id, name)
     return True
 

@@ -9,6 +9,7 @@ from sqlalchemy import (
     Column,
     Double,
     ForeignKey,
+    ForeignKeyConstraint,
     Index,
     Integer,
     LargeBinary,
@@ -87,7 +88,18 @@ personas = Table(
     Column("name", AnyText, nullable=False),
     Column("definition", JSON, nullable=False),
     Column("saved_at", Double, nullable=False),
-    Column("avatar", LargeBinary),
+    Column("avatar", LargeBinary),  # The neutral one.
+)
+
+# A persona's pictures for the other emotions.
+avatars = Table(
+    "avatars",
+    metadata,
+    Column("server_id", Id, primary_key=True),
+    Column("key", AnyText, primary_key=True),
+    Column("emotion", AnyText, primary_key=True),
+    Column("picture", LargeBinary, nullable=False),
+    ForeignKeyConstraint(["server_id", "key"], ["personas.server_id", "personas.key"], ondelete="CASCADE"),
 )
 
 # A stretch of a channel's messages that is one history. A reset begins another.

@@ -10,7 +10,7 @@ from mien.options import option
 if TYPE_CHECKING:
     from personas.library import Library
 
-app = typer.Typer(no_args_is_help=True, help="List, show and import personas.")
+app = typer.Typer(no_args_is_help=True, help="List, show and import personas, and give them lore and avatars.")
 
 
 @app.command("list")
@@ -46,25 +46,69 @@ def show(
     found, unused, _ = read_file(path) if path else (library.get(persona), [], None)
     text = found.model_dump_json(indent=2) + "\n" if as_json else to_yaml(found)
     typer.echo(text.encode(), nl=False)  # As bytes, so that a redirected file is UTF-8 on every system.
-    if unused:
-        typer.echo(f"Unused: {', '.join(unused)}.", err=True)
+    _report(unused, err=True)
 
 
 @app.command("import")
 def import_persona(
-    file: Annotated[Path, typer.Argument(help="Mien's YAML or JSON, a fact on each line, or a card as JSON or PNG.")],
+    file: Annotated[Path, typer.Argument(help="Mien's YAML or JSON, a fact on each line, or a character card.")],
     name: Annotated[str | None, option("name", "Save it under this name.", variable="import-name")] = None,
     replace: Annotated[bool, option("replace", "Replace a different persona of the same name.")] = False,
 ) -> None:
     """Add a persona file to your own personas."""
-    from personas.files import read_file
+    from bot.avatars import read_with_avatars
+    from personas.files import file_bytes
 
-    persona, unused, avatar = read_file(file, name)
-    path = _library().add(persona, replace=replace)
+    library = _library()
+    persona, new = read_with_avatars(file_bytes(file), file.name, name)
+    path = library.add(persona, replace=replace)
+    library.avatars.save(persona.name, new.pictures, replace=new.has_emotions)
     counts = f"facts: {len(persona.facts)}, lore entries: {len(persona.lore)}, greetings: {len(persona.greetings)}"
+    counts += f", examples: {len(persona.examples)}, avatars: {len(new.pictures)}"
     typer.echo(f"Imported {persona.name} ({counts}) to {path}")
-    if left_out := unused + (["the picture"] if avatar else []):
-        typer.echo(f"Unused: {', '.join(left_out)}.")
+    _report(new.unused)
+
+
+@app.command()
+def lore(
+    name: Annotated[str, typer.Argument(help="The persona.")],
+    file: Annotated[Path, typer.Argument(help="A lorebook, or a card that has one.")],
+) -> None:
+    """Add a lorebook to a persona."""
+    from personas.errors import PersonaError
+    from personas.files import read_file, with_lore
+
+    library = _library()
+    before = library.get(name)
+    book, unused, _ = read_file(file, before.name)
+    persona = with_lore(before, book)
+    if persona != before and not library.update(before, persona):
+        raise PersonaError(f"{before.name} was changed meanwhile. Try again.")
+    typer.echo(f"Lore entries of {persona.name}: {len(persona.lore)}.")
+    _report(unused)
+
+
+@app.command()
+def avatars(
+    name: Annotated[str, typer.Argument(help="The persona.")],
+    pack: Annotated[Path | None, typer.Argument(help="A zip or folder of pictures named for emotions, or one.")] = None,
+    clear: Annotated[bool, option("clear", "Remove all but the neutral one.", variable="clear-avatars")] = False,
+) -> None:
+    """Give a persona an avatar for each emotion on Discord, or list those that it has."""
+    from bot.avatars import pack_avatars
+    from personas.avatars.packs import pack_at
+
+    library = _library()
+    name = library.get(name).name
+    pictures, unused = pack_avatars(pack_at(pack)) if pack else ({}, [])
+    library.avatars.save(name, pictures, replace=clear)
+    typer.echo(f"Avatars of {name}: {', '.join(sorted(library.avatars.versions(name))) or 'none'}.")
+    _report(unused)
+
+
+def _report(unused: list[str], *, err: bool = False) -> None:
+    if unused:
+        typer.echo(f"Unused: {', '.join(unused)}.", err=err)
 
 
 def _library() -> Library:

@@ -7,7 +7,7 @@ import struct
 import zipfile
 import zlib
 
-from PIL import ExifTags, Image
+from PIL import ExifTags, Image, ImageColor
 
 
 def card(version=2, **fields):
@@ -62,3 +62,19 @@ def zipped(files, compression=zipfile.ZIP_DEFLATED):
 
 def charx(document, files=None):
     return zipped({"card.json": json.dumps(document), **(files or {})})
+
+
+def sprite(colour, kind="PNG"):
+    """Draw a standing figure on a clear ground. Its head has the colour, and its body is white."""
+    image, file = Image.new("RGBA", (60, 120)), io.BytesIO()
+    image.paste("white", (10, 20, 50, 120))
+    image.paste(colour, (10, 20, 50, 60))
+    image.save(file, kind, lossless=True)
+    return file.getvalue()
+
+
+def colour_of(picture):
+    """Name the colour in the middle of a picture, or give None if it isn't one of a few."""
+    image = Image.open(io.BytesIO(picture)).convert("RGB")
+    names = {ImageColor.getrgb(name): name for name in ("red", "green", "blue", "grey", "white")}
+    return names.get(image.getpixel((image.width // 2, image.height // 2)))

@@ -4,13 +4,13 @@ import asyncio
 import io
 import random
 import re
-from contextlib import suppress
 from dataclasses import dataclass, field
 
 import discord
 from discord import Interaction, app_commands
 from discord.ext.commands import Cog
 
+from bot.avatars import pack_avatars, read_with_avatars
 from bot.channels import Channels
 from bot.discord.channels import Channel, Configurable, permissions
 from bot.discord.commands.context import (
@@ -23,12 +23,13 @@ from bot.discord.commands.context import (
     respond,
     user_of,
 )
+from bot.discord.commands.persona_files import downloaded, exported, left_unused, uploaded_avatar
 from bot.discord.commands.persona_form import OpenForm, PersonaForm
 from bot.discord.conversations import Conversations
 from bot.discord.events.queue import EventQueue
 from bot.discord.formatting import escaped
 from bot.discord.posting.speaker import Speaker
-from bot.discord.posting.webhooks import default_avatar, is_webhook_name
+from bot.discord.posting.webhooks import is_webhook_name
 from bot.discord.setup import missing_permissions
 from bot.errors import Refusal
 from bot.limits import Allowance, persona_allowance
@@ -36,10 +37,9 @@ from bot.nlg.client import NlgClient
 from bot.options import BotOptions
 from bot.persona_drafts import MAX_IDEA, draft_persona
 from bot.personas import PersonaCatalog
-from bot.pictures import AVATAR_SIDE, MAX_BYTES, card_avatar, shrunk
-from personas.cards.containers import MAX_FILE_BYTES
-from personas.cards.export import to_json, to_png
-from personas.files import read_persona, to_yaml, validate
+from personas.avatars.packs import read_pack
+from personas.emotion import Emotion
+from personas.files import read_persona, validate, with_lore
 from personas.persona import Persona
 
 SHOWN_CHARACTERS = 1500
@@ -161,7 +161,7 @@ class PersonaCommands(Cog):
             return
         await interaction.response.defer(ephemeral=True, thinking=True)
         self._spend(interaction)
-        picture = await _avatar(avatar) if avatar else None
+        picture = await uploaded_avatar(avatar) if avatar else None
         if idea:
             persona = await draft_persona(self._nlg, idea, name, await self._personas.names(place))
         lines = (
@@ -184,12 +184,51 @@ class PersonaCommands(Cog):
             return
         await interaction.response.defer(ephemeral=True, thinking=True)
         self._spend(interaction)
-        await self._personas.save(place, persona, await _avatar(avatar))
+        await self._personas.save(place, persona, {Emotion.NEUTRAL: await uploaded_avatar(avatar)})
         await respond(interaction, f"**{escaped(persona.name)}** has a new picture.")
+
+    @group.command()
+    @app_commands.describe(
+        name="The persona. This channel's if left out",
+        pack="A zip of pictures named for emotions, as SillyTavern's are, or one such picture",
+        clear="Remove the avatars that it has, but for the neutral one",
+    )
+    @app_commands.autocomplete(name=_any_name)
+    async def avatars(
+        self,
+        interaction: Interaction,
+        name: str | None = None,
+        pack: discord.Attachment | None = None,
+        clear: bool = False,
+    ) -> None:
+        """Give a persona an avatar for each emotion, or list those that it has."""
+        place, persona = managed_server(interaction), await self._named_or_current(interaction, name)
+        pictures, unused = {}, []
+        if pack:
+            self._spend(interaction)
+            data = await downloaded(pack)
+            pictures, unused = await asyncio.to_thread(lambda: pack_avatars(read_pack(data, pack.filename)))
+            persona = await self._personas.get(place, persona.name)  # It may have been edited meanwhile.
+        if pack or clear:
+            await self._personas.save(place, persona, pictures, replace=clear)
+        emotions = ", ".join(sorted(await self._personas.avatars(place.server_id, persona.name))) or "none"
+        await respond(interaction, f"Avatars of **{escaped(persona.name)}**: {emotions}.{left_unused(unused)}")
+
+    @group.command()
+    @app_commands.describe(file="A lorebook, or a card that has one", name="The persona. This channel's if left out")
+    @app_commands.autocomplete(name=_any_name)
+    async def lore(self, interaction: Interaction, file: discord.Attachment, name: str | None = None) -> None:
+        """Add a lorebook to a persona, for this server only."""
+        place, name = managed_server(interaction), (await self._named_or_current(interaction, name)).name
+        self._spend(interaction)
+        book, unused, _ = await asyncio.to_thread(read_persona, await downloaded(file), file.filename, name)
+        persona = await asyncio.to_thread(with_lore, await self._personas.get(place, name), book)
+        await self._personas.save(place, persona)
+        await respond(interaction, f"Lore entries of **{escaped(name)}**: {len(persona.lore)}.{left_unused(unused)}")
 
     @group.command(name="import")
     @app_commands.describe(
-        file="YAML, text with a fact on each line, or a character card as JSON or PNG",
+        file="YAML, text with a fact on each line, or a character card as JSON, PNG, WebP or CHARX",
         name="A name in place of the file's",
         replace="Replace a persona that has the same name",
     )
@@ -198,16 +237,14 @@ class PersonaCommands(Cog):
     ) -> None:
         """Add a persona from a file or a character card."""
         place = managed_server(interaction)
-        if file.size > MAX_FILE_BYTES:
-            raise Refusal(f"That file is larger than {MAX_FILE_BYTES // 2**20} MiB.")
         self._spend(interaction)
-        persona, unused, avatar = await asyncio.to_thread(read_persona, await file.read(), file.filename, name)
+        persona, new = await asyncio.to_thread(read_with_avatars, await downloaded(file), file.filename, name)
         if not replace and await self._personas.has(place, persona.name):
             raise Refusal(
                 f"There is already a persona named {persona.name}. Give another name, or set replace to True."
             )
-        await self._personas.save(place, persona, avatar and await asyncio.to_thread(card_avatar, avatar))
-        left_out = f"\nLeft unused: {escaped(', '.join(unused))}." if unused else ""
+        await self._personas.save(place, persona, new.pictures, replace=new.has_emotions)
+        left_out = left_unused(new.unused)
         await respond(interaction, f"Imported **{escaped(persona.name)}**. Use it with /persona set.{left_out}")
 
     @group.command()
@@ -216,8 +253,8 @@ class PersonaCommands(Cog):
     async def export(self, interaction: Interaction, name: str | None = None) -> None:
         """Get a persona as Mien's YAML, and as a character card for SillyTavern."""
         persona = await self._named_or_current(interaction, name)
-        avatar = await self._personas.avatar(here(interaction).server_id, persona.name)
-        files = await asyncio.to_thread(_exported, persona, avatar)
+        pictures = await self._personas.pictures(here(interaction).server_id, persona.name)
+        files = await asyncio.to_thread(exported, persona, pictures)
         filename = "-".join(re.findall(r"[a-z0-9]+", persona.name.lower())) or "persona"
         text = f"**{escaped(persona.name)}**. The PNG and the JSON are the same card, for SillyTavern."
         await respond(interaction, text, *(discord.File(io.BytesIO(files[each]), filename + each) for each in files))
@@ -276,20 +313,6 @@ def _described(persona: Persona) -> list[str]:
     if len(facts) > SHOWN_CHARACTERS or any(more):
         lines.append("… /persona export has the rest.")
     return lines + [f"Temperament: {', '.join(persona.temperament)}"] * bool(persona.temperament)
-
-
-async def _avatar(file: discord.Attachment) -> bytes:
-    if file.size > MAX_BYTES:
-        raise Refusal(f"That picture is larger than {MAX_BYTES // 2**20} MiB.")
-    return await asyncio.to_thread(shrunk, await file.read(), AVATAR_SIDE, "PNG")
-
-
-def _exported(persona: Persona, avatar: bytes | None) -> dict[str, bytes]:
-    """Write a persona in each format, by its suffix."""
-    picture = default_avatar(persona.name)
-    with suppress(Refusal):
-        picture = shrunk(avatar, AVATAR_SIDE, "PNG") if avatar else picture
-    return {".yaml": to_yaml(persona).encode(), ".png": to_png(persona, picture), ".json": to_json(persona)}
 
 
 async def _join(thread: discord.Thread) -> None:

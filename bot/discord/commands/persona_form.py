@@ -10,6 +10,7 @@ from bot.discord.commands.forms import MAX_INPUT, OPEN_FOR, Form
 from bot.discord.formatting import escaped, length
 from bot.errors import Refusal
 from bot.personas import PersonaCatalog
+from personas.emotion import Emotion
 from personas.files import validate
 from personas.persona import Persona
 
@@ -41,7 +42,7 @@ class PersonaForm(Form):
             raise Refusal(
                 f"There is already a persona named {persona.name}. Choose another name, or use /persona edit."
             )
-        await self._personas.save(place, persona, self._avatar)
+        await self._personas.save(place, persona, {Emotion.NEUTRAL: self._avatar} if self._avatar else None)
         await respond(interaction, f"Saved **{escaped(persona.name)}**. Use it with /persona set.")
 
 

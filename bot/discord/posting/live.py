@@ -74,7 +74,7 @@ class LivePosts:
 
     async def _add_post(self, draft: Draft, content: str) -> bool:
         """Make a post and record it at once, since the channel's events about it wait for that."""
-        async with self._sender.posting(self._channel, draft.persona, self._options.max_age) as posting:
+        async with self._sender.posting(self._channel, draft.persona, self._options.max_age, draft.emotion) as posting:
             try:
                 await self._sender.send(posting, partial(self._is_wanted, draft), content=content)
             except DISCORD_ERRORS as error:

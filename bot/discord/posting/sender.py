@@ -17,6 +17,7 @@ from bot.discord.errors import DISCORD_ERRORS, log_error, retry
 from bot.discord.posting.webhooks import Webhooks
 from bot.options import BotOptions
 from db.errors import DatabaseError
+from personas.emotion import Emotion
 
 TIMEOUT = 10
 LATEST_COPY = 600  # How long after a failure a copy that turns up is still recognised.
@@ -40,6 +41,7 @@ class Posting:
     channel: Channel | discord.PartialMessageable
     persona: str | None  # Without one, they go out as the bot.
     seconds: float
+    emotion: Emotion
     post_ids: list[int] = field(default_factory=list)
     recorded: asyncio.Event = field(default_factory=asyncio.Event)
 
@@ -56,10 +58,14 @@ class Sender:
 
     @asynccontextmanager
     async def posting(
-        self, channel: Channel | discord.PartialMessageable, persona: str | None, seconds: float
+        self,
+        channel: Channel | discord.PartialMessageable,
+        persona: str | None,
+        seconds: float,
+        emotion: Emotion = Emotion.NEUTRAL,
     ) -> AsyncIterator[Posting]:
         """Begin a message. Until this ends, `recorded` holds back the events about its posts."""
-        posting = Posting(channel, persona, seconds)
+        posting = Posting(channel, persona, seconds, emotion)
         try:
             yield posting
         finally:
@@ -132,7 +138,7 @@ class Sender:
     async def _request(self, posting: Posting, nonce: int, **message: Any) -> int:
         post_id, channel = None, posting.channel
         if posting.persona and isinstance(channel, Channel):
-            post_id = await self._webhooks.send(channel, posting.persona, **message)
+            post_id = await self._webhooks.send(channel, posting.persona, posting.emotion, **message)
         return post_id or (await channel.send(nonce=nonce, **message)).id
 
 

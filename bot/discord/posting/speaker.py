@@ -55,7 +55,7 @@ class Speaker:
             self._tasks.spawn(self._alert(channel, conversation, draft))
         # A crisis reply is the bot's own, since a webhook can't reply to a message.
         who, seconds = (None, options.crisis_age) if draft.is_crisis else (name, options.max_age)
-        async with self._sender.posting(channel, who, seconds) as posting:
+        async with self._sender.posting(channel, who, seconds, draft.emotion) as posting:
             try:
                 for message in _messages(channel, name, draft) if await retry(options, is_current) else ():
                     await self._sender.send(posting, still_wanted, **message)

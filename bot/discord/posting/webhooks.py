@@ -1,21 +1,18 @@
 """The one webhook in each channel through which personas speak under their own names."""
 
-import colorsys
-import hashlib
-import io
-import itertools
 import re
 from typing import Any
 
 import aiohttp
 import discord
 from cachetools import LRUCache, TTLCache
-from PIL import Image
 
 from bot.concurrency import Locks
 from bot.discord.channels import Channel, permissions
 from bot.discord.errors import Warnings
+from bot.discord.posting.avatars import Avatars
 from bot.personas import PersonaCatalog
+from personas.emotion import Emotion
 
 Host = discord.TextChannel | discord.VoiceChannel | discord.StageChannel | discord.ForumChannel
 NAME = "Mien"
@@ -30,28 +27,18 @@ def is_webhook_name(name: str) -> bool:
     return 1 < len(name) <= 80 and not re.search(r"(?i)discord|clyde|```|\A(?:here|everyone)\Z", name)
 
 
-def default_avatar(name: str) -> bytes:
-    """Draw a symmetrical pattern, in a colour, that depend only on the name."""
-    seed = hashlib.sha256(name.casefold().encode()).digest()
-    dark, light = (
-        tuple(round(255 * part) for part in colorsys.hls_to_rgb(seed[-1] / 255, lightness, 0.5))
-        for lightness in (0.4, 0.92)
-    )
-    image, file = Image.new("RGB", (9, 9), dark), io.BytesIO()  # A pattern of five, and a margin for a round crop.
-    for x, y in itertools.product(range(2, 7), repeat=2):
-        image.putpixel((x, y), light if seed[3 * y + abs(x - 4)] % 2 else dark)
-    image.resize((144, 144), Image.Resampling.NEAREST).save(file, "PNG")
-    return file.getvalue()
-
-
 def webhook_session() -> aiohttp.ClientSession:
-    """Make a session in which a 5xx answer is an error. discord.py would post again, and a webhook has no nonce."""
+    """Make a session that raises where discord.py would try again.
 
-    async def raise_for_5xx(response: aiohttp.ClientResponse) -> None:
-        if response.status >= 500:
+    After a 5xx answer it would post twice, since a webhook has no nonce. Waiting to change an avatar holds up posts.
+    """
+
+    async def raise_early(response: aiohttp.ClientResponse) -> None:
+        changes_avatar = response.method == "PATCH" and "messages" not in response.url.parts
+        if response.status >= 500 or (response.status == 429 and changes_avatar):
             response.raise_for_status()
 
-    return aiohttp.ClientSession(raise_for_status=raise_for_5xx)
+    return aiohttp.ClientSession(raise_for_status=raise_early)
 
 
 class Webhooks:
@@ -62,10 +49,9 @@ class Webhooks:
     ) -> None:
         self._client = client
         self._session = session
-        self._personas = personas
         self._warnings = warnings
         self._webhooks: LRUCache[int, discord.Webhook] = LRUCache(MAX_CACHED)
-        self._avatars: LRUCache[int, tuple[str, float | None]] = LRUCache(MAX_CACHED)  # Whose, and as saved when.
+        self._avatars = Avatars(personas, MAX_CACHED)
         self._refused: TTLCache[int | str, None] = TTLCache(MAX_CACHED, REST_AFTER_REFUSAL)  # Channels and names.
         self._in_use = Locks()  # Threads share their parent's webhook, and may have other personas.
 
@@ -78,7 +64,7 @@ class Webhooks:
         """Look every webhook up afresh, as after a time without events."""
         self._webhooks.clear()
 
-    async def send(self, channel: Channel, name: str, **message: Any) -> int | None:
+    async def send(self, channel: Channel, name: str, emotion: Emotion, **message: Any) -> int | None:
         """Post as a persona and give the post's id, or None where that can't be done."""
         host = channel.parent if isinstance(channel, discord.Thread) else channel
         if not isinstance(host, Host) or not is_webhook_name(name) or not permissions(host).manage_webhooks:
@@ -90,7 +76,8 @@ class Webhooks:
         async with self._in_use[host.id]:
             for _ in range(2):
                 try:
-                    webhook = await self._ready(host, name)
+                    webhook = await self._find(host) or self._keep(host, await host.create_webhook(name=NAME))
+                    await self._avatars.wear(webhook, host.guild.id, name, emotion)
                     return (await webhook.send(username=name, wait=True, **message)).id
                 except discord.HTTPException as error:
                     if error.status >= 500:
@@ -139,18 +126,3 @@ class Webhooks:
         assert webhook.token
         kept = discord.Webhook.partial(webhook.id, webhook.token, session=self._session, client=self._client)
         return self._webhooks.setdefault(host.id, kept)
-
-    async def _ready(self, host: Host, name: str) -> discord.Webhook:
-        """Give the channel's webhook, wearing the persona's avatar. A post can only name an avatar by its URL."""
-        webhook = await self._find(host) or self._keep(host, await host.create_webhook(name=NAME))
-        version = (name, await self._personas.saved_at(host.guild.id, name))
-        if self._avatars.get(webhook.id) == version:
-            return webhook
-        try:
-            await webhook.edit(avatar=await self._personas.avatar(host.guild.id, name) or default_avatar(name))
-        except discord.HTTPException as error:
-            if error.status not in (400, 413):
-                raise
-            await webhook.edit(avatar=default_avatar(name))
-        self._avatars[webhook.id] = version
-        return webhook

@@ -1,10 +1,7 @@
 """A persona as it is saved: in a Discord server's own rows, or else in the library that all servers share."""
 
 import asyncio
-import shutil
-import threading
 from dataclasses import dataclass
-from datetime import UTC, datetime
 
 from db.database import Database
 from db.review import personas
@@ -14,8 +11,6 @@ from personas.files import read_persona
 from personas.folder import name_key
 from personas.library import Library
 from personas.persona import Persona
-
-_saving = threading.Lock()
 
 
 @dataclass(frozen=True)
@@ -57,20 +52,6 @@ def read_edit(text: str, saved: SavedPersona) -> Persona:
 async def replace(database: Database, library: Library, saved: SavedPersona, edited: Persona) -> bool:
     """Save an edit, unless the persona has changed since it was read. The bot uses it from its next message."""
     if saved.owner is None:
-        return await asyncio.to_thread(_replace_file, library, saved.persona, edited)
+        return await asyncio.to_thread(library.update, saved.persona, edited)
     definition = edited.model_dump(mode="json", exclude_defaults=True)
     return await personas.replace(database, saved.owner, definition, saved.saved_at)
-
-
-def _replace_file(library: Library, old: Persona, edited: Persona) -> bool:
-    with _saving:
-        if library.get(old.name) != old:
-            return False
-        file = library.own().entries.get(name_key(old.name))
-        if file and file.path.suffix.lower() in (".yaml", ".yml"):  # It is rewritten in place, without its comments.
-            try:
-                shutil.copy2(file.path, f"{file.path}.{datetime.now(UTC):%Y%m%d-%H%M%S-%f}.replaced")
-            except OSError as error:
-                raise PersonaError(f"Can't save in {file.path.parent}: {error.strerror}.") from None
-        library.add(edited, replace=True)
-    return True

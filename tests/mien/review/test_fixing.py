@@ -122,7 +122,7 @@ async def test_a_large_persona_fits_and_every_bundled_one_survives_the_editor(cl
 @on_both
 @pytest.mark.parametrize("server", [HALL, YARD])
 async def test_a_save_goes_where_the_bot_reads_and_never_over_an_unseen_one(database, client, sam, server):
-    await personas.save(database, HALL, {"name": "Sam", "facts": ["I keep owls."]}, b"picture", 9)
+    await personas.save(database, HALL, {"name": "Sam", "facts": ["I keep owls."]}, {"neutral": b"picture"}, 9)
     path = f"/persona?persona=Sam&server={server.server_id}"
     stale = field(await client.get(path), "seen")
     await submit(client, path, EDITED)
@@ -164,7 +164,7 @@ async def test_a_forgotten_message_is_not_replayed(database, client, models):
 @on_both
 async def test_each_edit_has_the_votes_between_it_and_its_neighbours(database, sam, tmp_path):
     library, start = Library(tmp_path / "personas"), time.time() - 50 * DAY
-    await personas.save(database, YARD, {"name": "Sam", "facts": ["I keep owls."]}, None, 9)
+    await personas.save(database, YARD, {"name": "Sam", "facts": ["I keep owls."]}, {}, 9)
     for day, animal, up, down in ((0, "goats", 1, 19), (10, "bees", 19, 1), (15, "bees", 1, 0), (20, "goats", 9, 11)):
         sam.write_text(SAM.replace("goats", animal))
         os.utime(sam, (start + day * DAY,) * 2)

@@ -108,7 +108,7 @@ async def test_the_switch_and_the_reset_change_the_bots_next_choice(h, address, 
 @pytest.mark.parametrize("own", [False, True])
 async def test_the_bot_speaks_with_a_persona_that_was_saved_on_the_page(h, models, page, own):
     if own:
-        await personas.save(h.database, place_of(h), {"name": "Nell", "facts": ["I keep owls."]}, None, 9)
+        await personas.save(h.database, place_of(h), {"name": "Nell", "facts": ["I keep owls."]}, {}, 9)
     h.discord.react(h.bob, await h.ask("hello"), "👎")
     await h.settle()
     async with running_page(h.store, workshop=Workshop(Settings(home=h.home))) as address:

@@ -3,6 +3,7 @@
 import asyncio
 import base64
 import json
+import math
 import time
 
 from aiohttp import web
@@ -89,7 +90,8 @@ def _endpoint(discord, path, limit, handler):
         headers, wait = _spend(discord.limits, request, handler.__name__, limit)
         if wait:
             discord.limits.hits += 1
-            return _respond(429, {"message": "Slow down", "retry_after": wait, "global": False}, headers | {"Via": "1"})
+            headers |= {"Via": "1", "Retry-After": str(math.ceil(wait))}
+            return _respond(429, {"message": "Slow down", "retry_after": wait, "global": False}, headers)
         try:
             if "{token}" not in path and request.headers.get("Authorization") != f"Bot {discord.token}":
                 raise Refused(401, 0, "401: Unauthorized")
@@ -119,6 +121,8 @@ def _spend(limits, request, bucket, limit):
     if bucket in POSTS and limits.forced:
         limits.forced -= 1
         return {}, 0.05
+    if bucket == "edit_webhook" and limits.avatar_waits:
+        return {}, limits.avatar_waits.pop(0)
     if "token" not in request.match_info and (wait := limits.spend("global", None, 50, 1)[1]):
         return {}, wait
     major = request.match_info.get("channel") or request.match_info.get("token")

@@ -87,6 +87,7 @@ class RateLimits:
     def __init__(self, pace):
         self.pace = pace
         self.forced = 0  # How many of the next posts get a 429 without warning, as shared limits give.
+        self.avatar_waits = []  # The same for the next changes of an avatar, whose limit is unpublished: seconds each.
         self.hits = 0
         self._windows = defaultdict(lambda: [0.0, 0])
 

@@ -1,0 +1,1 @@
+"""A persona's avatars, one for each emotion. The neutral one is its usual picture."""
