@@ -10,7 +10,7 @@ import discord
 from discord import Interaction, app_commands
 from discord.ext.commands import Cog
 
-from bot.avatars import pack_avatars, read_with_avatars
+from bot.avatars import NewAvatars, pack_avatars, read_with_avatars
 from bot.channels import Channels
 from bot.discord.channels import Channel, Configurable, permissions
 from bot.discord.commands.context import (
@@ -203,7 +203,7 @@ class PersonaCommands(Cog):
     ) -> None:
         """Give a persona an avatar for each emotion, or list those that it has."""
         place, persona = managed_server(interaction), await self._named_or_current(interaction, name)
-        pictures, unused = {}, []
+        pictures, unused = NewAvatars({}, [])
         if pack:
             self._spend(interaction)
             data = await downloaded(pack)
