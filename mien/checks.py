@@ -15,10 +15,11 @@ from nlg_server.cache import cache_folder
 from nlg_server.engines.device import examine
 from nlg_server.generators.remote.generator import RemoteGenerator
 from nlg_server.generators.remote.options import is_remote
-from nlg_server.needs import sources_for
+from nlg_server.needs import check_room, gpu_room, sources_for
 from nlg_server.rasa.runtime import environment
-from nlg_server.room import nearest_existing
+from nlg_server.room import gigabytes, nearest_existing
 from nlg_server.settings import DEFAULTS
+from nlg_server.weights.source import Source
 from personas.errors import PersonaError
 from personas.library import Library
 
@@ -44,17 +45,31 @@ def device(wanted: str) -> str:
     return found
 
 
-def models(settings: Settings, model: str) -> str:
+def models(settings: Settings, model: str, device: str) -> str:
     """Check the generator, and what is left to download."""
     if is_remote(model):
         generator = described(RemoteGenerator(model, settings.remote(model)))
     else:
         generator = f"The generator is {model}. It runs here, so no conversation is sent to a model elsewhere."
     free = _free_space(cache_folder())
-    bases = dict.fromkeys(source.base for source in sources_for(model, settings.classifier))
+    sources = sources_for(model, settings.classifier)
+    if sources[0].own_template:
+        generator = f"{generator} {_instruct(sources[0], device)}"
+    bases = dict.fromkeys(source.base for source in sources)
     if missing := [base.name for base in bases if not base.cached()]:
         raise Note(f"{generator} The first run will download {', '.join(missing)}. {free}")
     return f"{generator} Nothing is left to download. {free}"
+
+
+def _instruct(source: Source, device: str) -> str:
+    """Check that there is room for an instruct model, on the GPU or else on the CPU, and say what it is."""
+    on_cpu = examine(device, gpu_room([source])).device == "cpu"
+    check_room([source], converting=on_cpu)
+    weights = source.base.parameters()
+    return (
+        f"It is a {source.base.config().model_type} model without Mien's adapter, whose weights take "
+        f"{gigabytes(weights if on_cpu else 2 * weights)} of memory on the {'CPU' if on_cpu else 'GPU'}."
+    )
 
 
 def described(generator: RemoteGenerator) -> str:

@@ -14,10 +14,10 @@ def option(name: str, help: str, *, variable: str | None = None, **settings: Any
 
 Server = Annotated[str | None, option("server", "The address of a running `mien serve`. Without it, one is started.")]
 Model = Annotated[
-    str, option("model", "A shipped name, a folder made by `mien train`, or an OpenAI-compatible server's address.")
+    str, option("model", "A shipped name, a name on Hugging Face, a folder, or a model server's address.")
 ]
 Context = Annotated[
-    int | None, option("context", "The window of a server's model, in tokens. By default, what the server says.")
+    int | None, option("context", "The tokens of a prompt and its reply. The default suits the model and device.")
 ]
 Device = Annotated[str, option("device", "auto, cpu, cuda or cuda:N.")]
 LexiconFile = Annotated[

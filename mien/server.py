@@ -63,6 +63,7 @@ def load_models(
     """Load what the settings ask for."""
     from nlg_server.loading import load_pipeline
 
+    remote = remote or settings.remote(model)
     return load_pipeline(
         model,
         device,
@@ -72,5 +73,6 @@ def load_models(
         threads=threads,
         personas=settings.personas,
         crisis_contacts=settings.crisis_contacts,
-        remote=remote or settings.remote(model),
+        context=remote.context,
+        remote=remote,
     )

@@ -17,7 +17,7 @@ from nlg_server.generators.remote.options import RemoteOptions, is_remote
 from nlg_server.memory.keys import KeyMaker
 from nlg_server.memory.recall import Recaller
 from nlg_server.memory.relevance import Relevance
-from nlg_server.needs import check_room, sources_for
+from nlg_server.needs import check_room, gpu_room, sources_for
 from nlg_server.pipeline import Pipeline
 from nlg_server.prompts.facts import Retriever
 from nlg_server.ranking.filters import ConsistencyFilter
@@ -39,6 +39,7 @@ def load_pipeline(
     classifier: str = "classifier",
     lexicon: Path | None = None,
     cache_bytes: int | None = None,
+    context: int | None = None,
     threads: int | None = None,
     personas: Path | None = None,
     crisis_contacts: str | None = None,
@@ -46,11 +47,12 @@ def load_pipeline(
     settings: ReplySettings = DEFAULTS,
 ) -> Pipeline:
     """Load every model, downloading and converting those that this machine hasn't seen."""
-    engine = open_engine(device, threads)
-    check_room(sources_for(model, classifier), converting=isinstance(engine, CpuEngine))
+    sources = sources_for(model, classifier)
+    engine = open_engine(device, threads, gpu_room(sources))
+    check_room(sources, converting=isinstance(engine, CpuEngine))
     # The generator goes first: its conversion takes the most memory, and its name is the likeliest to be wrong.
-    generator = open_generator(engine, model, remote, load_lexicon(lexicon), cache_bytes)
-    if isinstance(generator, RemoteGenerator):
+    generator = open_generator(engine, model, remote, load_lexicon(lexicon), cache_bytes, context)
+    if isinstance(generator, LocalGenerator | RemoteGenerator):
         settings = generator.fitted(settings)
     emotions = Classifier(engine, Source.trained(classifier, "classify"))
     embedder = Embedder(engine)
@@ -78,6 +80,7 @@ def open_generator(
     remote: RemoteOptions | None = None,
     lexicon: Lexicon | None = None,
     cache_bytes: int | None = None,
+    context: int | None = None,
 ) -> Generator:
     """Open what `--model` names."""
     if model == NoGenerator.name:
@@ -88,4 +91,4 @@ def open_generator(
         from nlg_server.seq2seq.generator import Seq2SeqGenerator  # It loads torch.
 
         return Seq2SeqGenerator(folder, lexicon)
-    return LocalGenerator(engine, Source.trained(model, "generate"), lexicon, cache_bytes)
+    return LocalGenerator(engine, Source.generator(model), lexicon, cache_bytes, context)

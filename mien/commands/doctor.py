@@ -14,13 +14,13 @@ def doctor(
     context: Context = None,
     device: Device = "auto",
 ) -> None:
-    """Check the set-up, and say what to do about each fault. It downloads nothing and changes no data."""
+    """Check the set-up, and say what to do about each fault. It downloads no weights and changes no data."""
     from mien import checks
     from mien.errors import EXPECTED_ERRORS
     from mien.settings import load_settings
 
     settings = load_settings(context=context)
-    local = {"Device": lambda: checks.device(device), "Models": lambda: checks.models(settings, model)}
+    local = {"Device": lambda: checks.device(device), "Models": lambda: checks.models(settings, model, device)}
     all_checks = {
         "Discord": checks.discord,
         **({"Server": lambda: checks.server(server, settings.token)} if server else local),

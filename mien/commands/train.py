@@ -12,8 +12,8 @@ from mien.options import Device, LexiconFile, option
 if TYPE_CHECKING:
     from nlg_server.weights.source import Base
 
-# A LoRA run of the 1.7B model on the longest dialogues.
-TRAINING_BYTES = 12 * 2**30
+# What a LoRA run on the longest dialogues takes, beside its base's weights.
+TRAINING_BYTES = 9 * 2**30
 
 BaseName = Annotated[str | None, option("base", "Another pretrained model: a name on Hugging Face, or a folder.")]
 
@@ -92,7 +92,7 @@ def generator(
     from nlg_server.affect.lexicon import load_lexicon
     from nlg_server.engines.device import choose_device
     from nlg_server.weights.pretrained import SMOLLM
-    from nlg_server.weights.source import model_folder
+    from nlg_server.weights.source import Source, model_folder
     from training.data.records import Dialogue, read_records
     from training.generator.affect import Affect
     from training.generator.data import character_mix, finishing_mix, mix
@@ -102,15 +102,17 @@ def generator(
         raise typer.BadParameter("--start keeps that model's base and loss. Leave --base and --affective-loss out.")
     affect = Affect(loss, load_lexicon(lexicon)) if loss else None
     own = {str(path): read_records(path, Dialogue) for path in dialogues or ()}
-    chosen, recipe = _base(base, "generate") or SMOLLM, _adjusted(RECIPE, epochs, seed)
+    chosen = Source.trained(start, "generate").base if start else _base(base, "generate") or SMOLLM
+    recipe = _adjusted(RECIPE, epochs, seed)
     stages = [own]
     if not own:
         corpora, labeller = corpora_in(data), labeller_on(device).classifier
         stages = [each(corpora, labeller, seed) for each in ([character_mix] if start else [mix, finishing_mix])]
+    device = choose_device(device, TRAINING_BYTES + 2 * chosen.parameters())
     if start:
-        train_further(stages[0], model_folder(start), out, choose_device(device, TRAINING_BYTES), recipe)
+        train_further(stages[0], model_folder(start), out, device, recipe)
     else:
-        train_generator(stages[0], chosen, out, choose_device(device, TRAINING_BYTES), recipe, affect, *stages[1:])
+        train_generator(stages[0], chosen, out, device, recipe, affect, *stages[1:])
     typer.echo(f"Done. Use it with --model {out.absolute()}")
 
 

@@ -6,11 +6,9 @@ from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from functools import partial
 from itertools import pairwise
-from math import prod
 from pathlib import Path
 
 import torch
-from safetensors import safe_open
 
 from nlg_server.engines.gpu import cards
 from nlg_server.engines.gpu.decoding import CachedModel, MaskedPass, page_bytes
@@ -70,7 +68,7 @@ class TorchEngine:
         return self._first_that_passes(source, ways, test)
 
     def _language_model(self, source: Source, cache_bytes: int | None, min_pages: int) -> LanguageModel:
-        weights = _weights(source) * self._dtype.itemsize
+        weights = source.base.parameters() * self._dtype.itemsize
         left = self._require_room(weights)
         model = load_model(source, self._dtype)
         if fused := FUSED in self._ways and can_fuse(model):
@@ -136,12 +134,6 @@ class TorchEngine:
 
 def _name(source: Source) -> str:
     return Path(source.base.name).name
-
-
-def _weights(source: Source) -> int:
-    """Count a base's weights, from the headers of its files."""
-    files = [safe_open(path, "numpy") for path in source.base.fetch().glob("model*.safetensors")]
-    return sum(prod(file.get_slice(name).get_shape()) for file in files for name in file.keys())  # noqa: SIM118
 
 
 def _too_big(needed: int, free: int) -> str:

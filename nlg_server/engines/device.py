@@ -53,9 +53,9 @@ def choose_device(wanted: str, room: int = SERVING_BYTES) -> str:
     return device
 
 
-def open_engine(wanted: str, threads: int | None = None) -> Engine:
+def open_engine(wanted: str, threads: int | None = None, room: int = SERVING_BYTES) -> Engine:
     """Start the engine for `--device`. With `auto`, a network that the GPU turns out not to run goes to the CPU."""
-    device = choose_device(wanted)
+    device = choose_device(wanted, room)
     if device == "cpu":
         from nlg_server.engines.cpu import CpuEngine
 

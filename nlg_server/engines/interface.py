@@ -8,7 +8,7 @@ import numpy as np
 from nlg_server.weights.source import Source
 
 PAGE = 32  # Tokens in a page of the key-value cache. OpenVINO's kernel fixes it.
-MIN_PAGES = 96  # The longest prompt of the default budgets, and a few rows.
+MIN_PAGES = 96  # The smallest cache. A generator asks for what its context needs.
 SHORTLIST = 64  # Only the likeliest next tokens leave the device.
 
 EncoderCall = Callable[[np.ndarray, np.ndarray, np.ndarray], np.ndarray]

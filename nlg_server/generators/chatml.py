@@ -1,6 +1,5 @@
 """The template that our adapters learn, shared by training and serving."""
 
-import json
 from functools import cache, partial
 from itertools import chain
 from pathlib import Path
@@ -8,12 +7,13 @@ from pathlib import Path
 from nlg_server.errors import SetupError
 from nlg_server.generators.template import Template, row_emotions
 from nlg_server.prompts.prompt import Message, Prompt
+from nlg_server.weights.config import read_settings
 from personas.emotion import Emotion
 
 
 def _own_marks(folder: Path) -> tuple[int, int]:
     """Give the first and last tokens of a base without ChatML. Its adapter learns to use them in ChatML's place."""
-    config = json.loads((folder / "config.json").read_bytes())
+    config = read_settings(folder / "config.json")
     start, end = config.get("bos_token_id"), config.get("eos_token_id")
     if end is None:
         raise SetupError(f"The model in {folder} has no token that ends a text. Choose another base.")

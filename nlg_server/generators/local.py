@@ -1,4 +1,4 @@
-"""The default generator: a pretrained chat model with our adapter, on this machine."""
+"""The default generator: a pretrained chat model on this machine, with our adapter or its own template."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -14,14 +14,18 @@ from nlg_server.decoding.steps import Step
 from nlg_server.engines.batching import Batcher, Session
 from nlg_server.engines.interface import PAGE, Branch, Engine, Scores
 from nlg_server.engines.pages import Position, alike
+from nlg_server.generators.chat_template import ChatTemplate
 from nlg_server.generators.chatml import ChatML
 from nlg_server.generators.copying import CopyPenalty
 from nlg_server.generators.interface import Candidate
 from nlg_server.generators.template import Template
 from nlg_server.generators.tidy import is_whole
+from nlg_server.prompts.context import USUAL_CONTEXT, default_context, fitted, within_window
 from nlg_server.prompts.prompt import Prompt
+from nlg_server.settings import ReplySettings
 from nlg_server.weights.source import Source
 
+ROW_PAGES = 32  # Beside the longest prompt, the cache has room for four long candidates.
 BARRED = -1000.0  # A log-probability. Guidance can't subtract infinities.
 
 
@@ -32,13 +36,28 @@ class LocalGenerator:
     takes_intensity = True
 
     def __init__(
-        self, engine: Engine, source: Source, lexicon: Lexicon | None = None, cache_bytes: int | None = None
+        self,
+        engine: Engine,
+        source: Source,
+        lexicon: Lexicon | None = None,
+        cache_bytes: int | None = None,
+        context: int | None = None,
     ) -> None:
         self.lexicon = lexicon or load_lexicon()
         self.name = f"{source.name}-{source.digest()}"
         self.english_only = "SmolLM2" in source.base.name
-        self.chat = ChatML(source.base.fetch())
-        self.batcher = Batcher(engine.language_model(source, cache_bytes))
+        self.chat = ChatTemplate(source.base.settings()) if source.own_template else ChatML(source.base.fetch())
+        window = source.base.config().window
+        context = within_window(context, window)
+        model = engine.language_model(source, cache_bytes, ceil((context or USUAL_CONTEXT) / PAGE) + ROW_PAGES)
+        self.batcher = Batcher(model)
+        self.context = context or default_context(
+            on_gpu=model.on_gpu, adapted=bool(source.adapter), cached_tokens=model.pages * PAGE, window=window
+        )
+
+    def fitted(self, settings: ReplySettings) -> ReplySettings:
+        """Give the settings with the budgets of this model's context."""
+        return fitted(settings, self.context)
 
     def count_tokens(self, text: str) -> int:
         return len(self.chat.encode(text))

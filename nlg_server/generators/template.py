@@ -10,7 +10,7 @@ from nlg_server.errors import SetupError, first_line
 from nlg_server.prompts.prompt import Prompt
 from personas.emotion import Emotion
 
-THINKING = ("<think>", "[THINK]")
+THINKING = ("<think>", "</think>", "[THINK]", "[/THINK]")
 
 
 def row_emotions(prompt: Prompt) -> list[Emotion]:
@@ -35,6 +35,7 @@ class Template(ABC):
         # Tags such as <tool_call> are often not marked as special. Other added tokens are runs of white space.
         self._controls = {*self._special, *(token for token, each in added.items() if each.content[0] in "<[")}
         self.barred = [token for token, each in added.items() if each.content in THINKING]
+        self._before = self.encode(".")
 
     @property
     def end(self) -> int:
@@ -54,8 +55,8 @@ class Template(ABC):
         return self._encode(text, [(0, len(text))])
 
     def decode(self, tokens: Sequence[int]) -> str:
-        """Give the text of a reply's tokens."""
-        return self._tokenizer.decode(tokens)
+        """Give the text of a reply's tokens. Alone, some tokenizers would drop the space that they start with."""
+        return self._tokenizer.decode([*self._before, *tokens]).partition(".")[2]
 
     def _encode(self, text: str, plain: Sequence[tuple[int, int]]) -> list[int]:
         """Encode a text, and spell out each control token that touches one of its plain spans."""

@@ -41,10 +41,6 @@ class ModelConfig(BaseModel):
         """Whether its attention scores pass through a tanh, which the fast kernels can't do."""
         return self.model_type == "gemma2"
 
-    def parameters(self, size: int) -> int:
-        """Count the weights in files of so many bytes."""
-        return size // (4 if self.dtype == "float32" else 2)
-
     def check(self, name: str) -> None:
         """Raise unless the engines run this model."""
         rotation = self.rotation or {}

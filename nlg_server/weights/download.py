@@ -23,7 +23,8 @@ from tenacity import retry, retry_if_exception_type, stop_after_attempt, wait_ex
 from nlg_server.errors import SetupError, first_line
 from nlg_server.room import gigabytes, require_disk
 
-FILES = ["config.json", "tokenizer.json", "model*.safetensors", "model.safetensors.index.json"]
+WEIGHTS = "model*.safetensors"
+FILES = ["config.json", "tokenizer.json", WEIGHTS, "model.safetensors.index.json"]
 SETTINGS_FILES = [
     *("config.json", "generation_config.json", "chat_template.jinja"),
     *("tokenizer.json", "tokenizer_config.json", "special_tokens_map.json"),
@@ -63,15 +64,13 @@ class Download:
         self._name, self._revision = name, revision
         with _explained(name):
             self._files = snapshot_download(name, revision=revision, allow_patterns=FILES, dry_run=True)
-        if not any(file.filename.endswith(".safetensors") for file in self._files):
-            raise SetupError(f"{name} has no *.safetensors, which Mien needs. Choose another model.")
         repository = repo_folder_name(repo_id=name, repo_type="model")
         self._blobs, self._locks = hub_folder() / repository / "blobs", hub_folder() / ".locks" / repository
 
     @property
     def size(self) -> int:
-        """The bytes of all its files."""
-        return sum(file.file_size or 0 for file in self._files)
+        """The bytes of its weights."""
+        return sum(file.file_size or 0 for file in self._files if file.filename.endswith(".safetensors"))
 
     @property
     def remaining(self) -> int:

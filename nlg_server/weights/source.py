@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+import re
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Literal
@@ -9,12 +10,14 @@ from typing import Any, Literal
 from pydantic import BaseModel, ValidationError
 
 from nlg_server.errors import SetupError
+from nlg_server.weights.chat_format import ChatFormat
 from nlg_server.weights.config import ModelConfig
-from nlg_server.weights.download import Download, downloaded, settings_folder
+from nlg_server.weights.download import WEIGHTS, Download, downloaded, settings_folder
 
 SHIPPED = Path(__file__).parent
 DESCRIPTION = "mien.json"
 ADAPTER, ADAPTER_CONFIG = "adapter_model.safetensors", "adapter_config.json"
+HUB_NAME = re.compile(r"\w[\w.-]*/\w[\w.-]*")
 
 Task = Literal["generate", "classify", "embed"]
 
@@ -42,9 +45,9 @@ class Base(BaseModel, frozen=True):
     @classmethod
     def pinned(cls, name: str) -> "Base":
         """Fix what a name means today, so that an adapter is never put on other weights than it was trained on."""
-        if Path(name).is_dir():
-            return cls(name=str(Path(name).absolute()))
-        return cls(name=name, revision=cls(name=name).fetch().name)
+        if (folder := Path(name).expanduser()).is_dir():
+            return cls(name=str(folder.absolute()))
+        return cls(name=name, revision=cls(name=name).settings().name)
 
     def cached(self) -> Path | None:
         """Give the folder of its files, if they are all on this machine."""
@@ -61,6 +64,31 @@ class Base(BaseModel, frozen=True):
     def config(self) -> ModelConfig:
         """Read its config.json."""
         return ModelConfig.read(self.cached() or self.settings())
+
+    def check_generator(self) -> None:
+        """Raise unless the engines can run it. No weights are downloaded for this."""
+        folder = self.settings()
+        if not (folder / "config.json").exists():
+            raise SetupError(f"{self.name} has no config.json. A GGUF file needs a model server, such as llama.cpp's.")
+        self.config().check(self.name)
+        self.check_files()
+
+    def check_files(self) -> None:
+        """Raise unless its tokenizer and its weights are in the formats that Mien reads."""
+        if not (self.settings() / "tokenizer.json").exists():
+            raise SetupError(f"{self.name} has no tokenizer.json, which Mien needs. Choose another model.")
+        if not self.size():
+            raise SetupError(f"{self.name} has no {WEIGHTS}, which Mien needs. Choose another model.")
+
+    def size(self) -> int:
+        """Count the bytes of its weights, here or on the hub."""
+        if folder := self.cached():
+            return sum(path.stat().st_size for path in folder.glob(WEIGHTS))
+        return Download(self.name, self.revision).size
+
+    def parameters(self) -> int:
+        """Count a generator's weights, here or on the hub."""
+        return self.size() // (4 if self.config().dtype == "float32" else 2)
 
 
 class Description(BaseModel):
@@ -83,6 +111,19 @@ class Source:
     base: Base
     adapter: Path | None = None
     labels: tuple[str, ...] = ()
+    own_template: bool = False  # It is an instruct model as its makers left it.
+
+    @classmethod
+    def generator(cls, model: str) -> "Source":
+        """Find what `--model` names: one of ours, or else an instruct model in a folder or on Hugging Face."""
+        folder = model_folder(model)
+        is_instruct = (folder / "config.json").exists() if folder.exists() else HUB_NAME.fullmatch(model)
+        if not is_instruct or (folder / DESCRIPTION).exists():
+            return cls.trained(model, "generate")
+        base = Base.pinned(model)
+        base.check_generator()
+        ChatFormat(base.settings())
+        return cls("generate", base, own_template=True)
 
     @classmethod
     def trained(cls, model: str | Path, task: Task) -> "Source":
@@ -96,8 +137,8 @@ class Source:
             (folder / ADAPTER_CONFIG).stat()
         except OSError:
             raise SetupError(
-                f"No model at {model}. Give `default`, `seq2seq`, a folder made by `mien train`, "
-                "or a server's http:// address."
+                f"No model at {model}. Give `default`, `seq2seq`, a name on Hugging Face such as "
+                "HuggingFaceTB/SmolLM3-3B, a model's folder, or a server's http:// address."
             ) from None
         except ValidationError:
             raise SetupError(f"{folder / DESCRIPTION} is damaged or from a newer release. Upgrade Mien.") from None
@@ -112,7 +153,8 @@ class Source:
     def digest(self) -> str:
         """Identify the weights."""
         digest = hashlib.sha256(f"{self.task} {self.base}".encode())
-        for path in sorted(Path(self.base.name).glob("*.safetensors")):  # A base in a folder has no revision.
+        folder = Path(self.base.name)  # A base in a folder has no revision.
+        for path in sorted([*folder.glob("*.safetensors"), *folder.glob("config.json")]):
             digest.update(f"{path.stat().st_size} {path.stat().st_mtime_ns}".encode())
         if self.adapter:
             digest.update((self.adapter / ADAPTER).read_bytes())

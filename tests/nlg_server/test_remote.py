@@ -14,8 +14,9 @@ from fastapi.responses import HTMLResponse, JSONResponse
 from nlg_server.errors import SetupError, Unavailable
 from nlg_server.generators.remote.completion import read_completion
 from nlg_server.generators.remote.generator import RemoteGenerator
-from nlg_server.generators.remote.messages import chat_messages, count_tokens
 from nlg_server.generators.remote.options import RemoteOptions, place_of
+from nlg_server.prompts.context import context_of
+from nlg_server.prompts.instruct import chat_messages, estimate_tokens
 from nlg_server.prompts.prompt import Prompt
 from nlg_server.schema import UNSEEN_PICTURE, Turn
 from nlg_server.settings import DEFAULTS
@@ -299,7 +300,7 @@ def test_the_window_sets_the_budgets(listed, pages, context, window):
         generator = connect(server, context=context)
     settings = generator.fitted(DEFAULTS)
     assert generator.model.window == window
-    assert window / 2 < settings.fact_tokens + settings.note_tokens + settings.history_tokens < window
+    assert window * 0.9 < context_of(settings) < window * 1.1
 
 
 def test_a_window_that_is_too_small():
@@ -319,7 +320,7 @@ def test_a_request_fits_the_window_in_any_script(seed, window):
         long = Persona(name="Sam", length="long")
         texts(generator, 1, prompt(*turns, settings=settings, facts=facts, notes=notes, persona=long, intensity=1))
     (body,) = server.asked()
-    assert sum(count_tokens(each["content"]) + 4 for each in body["messages"]) + body["max_tokens"] <= window
+    assert sum(estimate_tokens(each["content"]) + 4 for each in body["messages"]) + body["max_tokens"] <= window
 
 
 def test_a_prompt_that_overflows_all_the_same_is_shortened():

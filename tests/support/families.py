@@ -7,7 +7,7 @@ from transformers import AutoConfig, AutoModelForCausalLM
 from nlg_server.engines.interface import PAGE, Branch, Run
 from nlg_server.weights.source import Base, Source
 
-SIZES = {"hidden_size": 128, "intermediate_size": 96, "num_hidden_layers": 2, "head_dim": 32, "vocab_size": 320}
+SIZES = {"hidden_size": 128, "intermediate_size": 96, "num_hidden_layers": 2, "head_dim": 32, "vocab_size": 384}
 HEADS = {"num_attention_heads": 4, "num_key_value_heads": 2, "pad_token_id": 0, "bos_token_id": 1, "eos_token_id": 2}
 WINDOW = {"sliding_window": 11, "layer_types": ["sliding_attention", "full_attention"]}
 LLAMA_3 = {"rope_type": "llama3", "rope_theta": 500.0, "factor": 8.0, "low_freq_factor": 1.0, "high_freq_factor": 4.0}

@@ -67,10 +67,16 @@ class Hub:
         yield data[len(data) // 2 :]
 
 
+def _refusal(name: str):
+    return Response(status_code=401, headers={"X-Error-Code": "GatedRepo" if name == "gated" else "RepoNotFound"})
+
+
 @contextmanager
 def loopback_hub(folder):
     hub, app = Hub(folder), FastAPI()
     app.get(f"/api/models/{TINY.name}/tree/{TINY.revision}")(hub.tree)
+    app.get(f"/api/models/{TINY.name}/revision/main")(lambda: {"id": TINY.name, "sha": TINY.revision})
+    app.get("/api/models/{owner}/{name}/revision/main")(_refusal)
     app.api_route(f"/{TINY.name}/resolve/{TINY.revision}/{{name}}", methods=["GET", "HEAD"])(hub.file)
 
     async def recorded(scope, receive, send):

@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 import torch
 from tokenizers import Tokenizer
-from transformers import AutoConfig, AutoModelForCausalLM, AutoModelForSequenceClassification
+from transformers import AutoConfig, AutoModelForSequenceClassification
 from typer.testing import CliRunner
 
 from mien.cli import app
@@ -21,6 +21,7 @@ from nlg_server.errors import SetupError
 from nlg_server.generators.chatml import ChatML
 from nlg_server.weights.source import Source
 from personas.emotion import FEELINGS, Emotion
+from tests.support.families import tiny_model
 from training.classifier.data import example
 from training.classifier.train import fit_classifier
 from training.data.records import Dialogue
@@ -52,7 +53,9 @@ def rebuilt(base, folder, kind, architecture):
 
 @pytest.mark.parametrize("architecture", ARCHITECTURES["generate"][1:])
 def test_a_generator_is_served_as_transformers_runs_it(llama, tmp_path, architecture, engine):
-    base = choose_base(rebuilt(llama, tmp_path / "base", AutoModelForCausalLM, architecture), "generate")
+    tiny_model(tmp_path / "base", architecture)
+    shutil.copy(llama.fetch() / "tokenizer.json", tmp_path / "base")
+    base = choose_base(str(tmp_path / "base"), "generate")
     train_generator({"a": [DIALOGUE]}, base, tmp_path, "cpu", RECIPE)
     source, tokens = Source.trained(tmp_path, "generate"), [5, 9, 40, 7]
     with Batcher(engine.language_model(source, cache_bytes=1)).session(4) as session:

@@ -7,6 +7,7 @@ import numpy as np
 
 from nlg_server.engines.batching import CHUNK
 from nlg_server.engines.interface import PAGE, Branch
+from nlg_server.generators.chatml import ChatML
 from nlg_server.generators.local import LocalGenerator
 from training.data.records import Dialogue
 from training.evaluation.figures import Figure, bootstrapped
@@ -21,7 +22,8 @@ _WORD = re.compile(r"[.,;:!?]|[^\s.,;:!?]+")
 def perplexity(system: System) -> Iterator[Figure]:
     """Score replies with their capitals restored, and with no emotion tag, which would leak the reference."""
     generator = system.pipeline.generator
-    if isinstance(generator, LocalGenerator):  # A remote server gives no probabilities.
+    # A remote server gives no probabilities, and dialogues are laid out as our adapters learn them.
+    if isinstance(generator, LocalGenerator) and isinstance(generator.chat, ChatML):
         dialogues = [from_personachat(chat, "Sam") for chat in system.corpora.personachat("valid")[:DIALOGUES]]
         totals = np.array([loss_and_words(generator, dialogue) for dialogue in dialogues])
         yield bootstrapped("Perplexity per word", totals, lambda rows: np.exp(rows[:, 0].sum() / rows[:, 1].sum()))
@@ -29,6 +31,7 @@ def perplexity(system: System) -> Iterator[Figure]:
 
 def loss_and_words(generator: LocalGenerator, dialogue: Dialogue) -> tuple[float, int]:
     """Sum the negative log-likelihood of a dialogue's replies, and count their words."""
+    assert isinstance(generator.chat, ChatML)
     tokens, replies = encode(dialogue, generator.chat)
     scored = [position for position in replies if tokens[position] != generator.chat.end]
     logprobs: list[float] = []  # Of each token but the first two.

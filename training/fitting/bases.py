@@ -3,17 +3,18 @@
 from transformers import AutoConfig
 
 from nlg_server.errors import SetupError
+from nlg_server.weights import config
 from nlg_server.weights.source import Base
 
 # The architectures that the engines run, as a model's config.json names them.
 ARCHITECTURES = {
-    "generate": ("llama", "mistral", "qwen2", "qwen3"),
+    "generate": config.ARCHITECTURES,
     "classify": ("bert", "camembert", "electra", "roberta", "xlm-roberta"),
 }
 
 
 def choose_base(name: str, task: str) -> Base:
-    """Check what `--base` names, then download and pin it."""
+    """Check what `--base` names, and pin it."""
     try:
         architecture = AutoConfig.from_pretrained(name, trust_remote_code=False).model_type
     except (OSError, ValueError) as error:
@@ -23,8 +24,7 @@ def choose_base(name: str, task: str) -> Base:
         known = ", ".join(ARCHITECTURES[task])
         raise SetupError(f"{name} is a {architecture} model, which Mien can't serve. Choose a base among: {known}.")
     base = Base.pinned(name)
-    files = base.fetch()
-    for pattern in ("tokenizer.json", "*.safetensors"):
-        if not any(files.glob(pattern)):
-            raise SetupError(f"{name} has no {pattern}, which Mien needs. Choose another base.")
+    if task == "generate":
+        base.config().check(name)
+    base.check_files()
     return base

@@ -11,6 +11,7 @@ from peft import LoraConfig
 from torch.nn.functional import cross_entropy
 from transformers import AutoModelForCausalLM
 
+from nlg_server.engines.networks import text_only
 from nlg_server.generators.chatml import ChatML
 from nlg_server.prompts.prompt import as_message, introduction, reminder
 from nlg_server.prompts.style import style_of
@@ -122,7 +123,7 @@ def fit_generator(
     if not taught:
         raise DataError("The dialogues hold no reply to learn from. Give some turns the role `bot`.")
     batches = [batch for _ in range(recipe.epochs) for batch in _steps(rng.sample(taught, len(taught)), encoded)]
-    model = with_adapter(load_base(AutoModelForCausalLM, files), recipe).to(device)
+    model = with_adapter(load_base(AutoModelForCausalLM, files, **text_only(files)), recipe).to(device)
     if upper_half:
         layers = model.get_decoder().layers
         layers[: len(layers) // 2].requires_grad_(False)

@@ -12,9 +12,10 @@ import numpy as np
 from nlg_server.errors import Unavailable
 from nlg_server.generators.interface import Candidate
 from nlg_server.generators.remote.client import BUSY, REFUSALS, Client, ServerError
-from nlg_server.generators.remote.messages import NOTE, budgets, chat_messages, count_tokens
 from nlg_server.generators.remote.model import open_model
 from nlg_server.generators.remote.options import Place, RemoteOptions
+from nlg_server.prompts.context import budgets
+from nlg_server.prompts.instruct import NOTE, chat_messages, estimate_tokens
 from nlg_server.prompts.prompt import Prompt
 from nlg_server.schema import UNSEEN_PICTURE
 from nlg_server.settings import ReplySettings
@@ -53,7 +54,7 @@ class RemoteGenerator:
         return budgets(settings, max(room, self.model.window // 3))
 
     def count_tokens(self, text: str) -> int:
-        return count_tokens(text)
+        return estimate_tokens(text)
 
     def candidates(self, prompt: Prompt, count: int, rng: np.random.Generator) -> list[Candidate]:
         seeds = rng.integers(2**31, size=count).tolist()
@@ -118,6 +119,6 @@ class RemoteGenerator:
 def _halved(prompt: Prompt) -> Prompt:
     """Keep half of the facts and of the history, for when the estimate of their tokens was too low."""
     settings = prompt.settings
-    used = min(settings.history_tokens, sum(count_tokens(turn.text) + 5 for turn in prompt.history))
+    used = min(settings.history_tokens, sum(estimate_tokens(turn.text) + 5 for turn in prompt.history))
     settings = replace(settings, history_tokens=used // 2, turn_tokens=min(settings.turn_tokens, max(used, 256)) // 2)
     return replace(prompt, facts=prompt.facts[: ceil(len(prompt.facts) / 2)], settings=settings)

@@ -4,13 +4,13 @@ import re
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 
+from nlg_server.generators.remote.messages import MARKUP, count_tokens
 from pydantic import ValidationError
 
 from nlg_server.errors import SetupError
 from nlg_server.generators.remote.client import Client, ServerError
 from nlg_server.generators.remote.completion import read_completion
 from nlg_server.generators.remote.dialect import request_body
-from nlg_server.generators.remote.messages import MARKUP, count_tokens
 from nlg_server.generators.remote.model import open_model, patiently
 from nlg_server.generators.remote.options import RemoteOptions
 from nlg_server.prompts.prompt import Message

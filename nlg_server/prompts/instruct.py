@@ -1,17 +1,15 @@
-"""Laying a prompt out for a server, which is steered by words alone, and sizing it to the server's window."""
+"""Wording a prompt for a model without our adapter, here or on a server, which is steered by words alone."""
 
 import re
-from dataclasses import replace
+from collections.abc import Callable
 from functools import partial
 from itertools import groupby
 from math import ceil
 
 from nlg_server.prompts.prompt import Message, Prompt
-from nlg_server.settings import ReplySettings
 from personas.emotion import Emotion
 
 BYTES_PER_TOKEN = 3  # English has about four. Counting bytes keeps other scripts from overflowing the window.
-TASK_TOKENS, MEMORY_TOKENS = 160, 600
 FAINT, STRONG = 0.35, 0.8
 NOTE = "(Note for"
 LENGTHS = {"short": "one or two short sentences", "long": "one short paragraph"}
@@ -19,35 +17,20 @@ LENGTHS = {"short": "one or two short sentences", "long": "one short paragraph"}
 MARKUP = re.compile(r"<(?=[|｜</\w])|\[(?=/?[A-Z_]{3,}\])")
 
 
-def count_tokens(text: str) -> int:
-    """Estimate, since the server's tokenizer is unknown."""
+def estimate_tokens(text: str) -> int:
+    """Measure a text for a server, whose tokenizer is unknown."""
     return ceil(len(text.encode(errors="replace")) / BYTES_PER_TOKEN)
 
 
-def budgets(settings: ReplySettings, room: int) -> ReplySettings:
-    """Divide the tokens that the window leaves for a prompt among its parts."""
-    room -= TASK_TOKENS
-    memory = min(MEMORY_TOKENS, room // 12)
-    return replace(
-        settings,
-        fact_tokens=room * 3 // 10,
-        note_tokens=room // 10,
-        history_tokens=room * 6 // 10 - 3 * memory,
-        recall_tokens=memory,
-        standing_tokens=memory,
-        passing_tokens=memory,
-        story_tokens=memory,
-        turn_tokens=room // 4,
-    )
-
-
-def chat_messages(prompt: Prompt) -> list[Message]:
+def chat_messages(
+    prompt: Prompt, count_tokens: Callable[[str], int] = estimate_tokens, per_message: int = 4, *, sees: bool = True
+) -> list[Message]:
     """Give one system message, then turns that alternate from the user, as strict templates demand.
 
-    What holds for this reply alone comes last, so that the server's cache of all that is before it stays valid.
+    What holds for this reply alone comes last, so that the cache of all that is before it stays valid.
     """
-    line = partial(_line, limit=prompt.settings.turn_tokens)
-    opening, *rest = prompt.messages(lambda each: count_tokens(line(each)) + 4, sees=True)
+    line = partial(_line, limit=prompt.settings.turn_tokens, count_tokens=count_tokens)
+    opening, *rest = prompt.messages(lambda each: count_tokens(line(each)) + per_message, sees=sees)
     turns, silence = [each for each in rest if each.role != "system"], Message("user", "...")
     turns = [silence, *turns] if not turns or turns[0].role == "assistant" else turns
     turns = [*turns, silence] if turns[-1].role == "assistant" else turns
@@ -73,7 +56,7 @@ def _directions(prompt: Prompt) -> list[str]:
     return [f"You feel {prompt.emotion}: show it without naming it.", language]
 
 
-def _line(message: Message, limit: int) -> str:
+def _line(message: Message, limit: int, count_tokens: Callable[[str], int]) -> str:
     text = message.text
     if (tokens := count_tokens(text)) > limit:
         half = max(1, len(text) * limit // tokens // 2)
