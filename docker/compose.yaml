@@ -25,6 +25,7 @@ services:
       MIEN_REMOTE_MODEL: ${MIEN_REMOTE_MODEL:-}
       MIEN_REMOTE_KEY: ${MIEN_REMOTE_KEY:-}
       MIEN_CONTEXT: ${MIEN_CONTEXT:-}
+      HF_TOKEN: ${HF_TOKEN:-}
       MIEN_CANDIDATES: ${MIEN_CANDIDATES:-}
       MIEN_CRISIS_CONTACTS: ${MIEN_CRISIS_CONTACTS:-}
     extra_hosts: ["host.docker.internal:host-gateway"]  # For a model server on the host. Linux has no such name.

@@ -11,10 +11,10 @@ from nlg_server.weights.config import read_settings
 from personas.emotion import Emotion
 
 
-def _own_marks(folder: Path) -> tuple[int, int]:
+def _own_marks(folder: Path, bos: int | None) -> tuple[int, int]:
     """Give the first and last tokens of a base without ChatML. Its adapter learns to use them in ChatML's place."""
     config = read_settings(folder / "config.json")
-    start, end = config.get("bos_token_id"), config.get("eos_token_id")
+    start, end = config.get("bos_token_id", bos), config.get("eos_token_id")
     if end is None:
         raise SetupError(f"The model in {folder} has no token that ends a text. Choose another base.")
     end = end[-1] if isinstance(end, list) else end
@@ -28,7 +28,7 @@ class ChatML(Template):
         super().__init__(folder)
         start, end = map(self._tokenizer.token_to_id, ("<|im_start|>", "<|im_end|>"))
         if start is None or end is None:
-            start, end = _own_marks(folder)
+            start, end = _own_marks(folder, self._tokenizer.token_to_id("<bos>"))  # Gemma 3's config.json omits it.
         self._start, self.ends, self._newline = start, [end], self.encode("\n")
 
     def rows(self, prompt: Prompt) -> list[list[int]]:
