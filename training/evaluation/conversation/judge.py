@@ -4,7 +4,6 @@ import re
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 
-from nlg_server.generators.remote.messages import MARKUP, count_tokens
 from pydantic import ValidationError
 
 from nlg_server.errors import SetupError
@@ -13,6 +12,7 @@ from nlg_server.generators.remote.completion import read_completion
 from nlg_server.generators.remote.dialect import request_body
 from nlg_server.generators.remote.model import open_model, patiently
 from nlg_server.generators.remote.options import RemoteOptions
+from nlg_server.prompts.instruct import MARKUP, estimate_tokens
 from nlg_server.prompts.prompt import Message
 from training.evaluation.conversation.cases import Case
 from training.evaluation.conversation.scale import INSTRUCTIONS, Score
@@ -40,7 +40,7 @@ class Judge:
     def _ask(self, page: str, replies: int, attempt: int) -> str:
         model, messages = self._model, [Message("system", INSTRUCTIONS), Message("user", page)]
         limit = TOKENS_PER_SCORE * (replies + 1) + model.thinking_tokens
-        if (needed := count_tokens(INSTRUCTIONS + page) + limit) > model.window:  # Some servers cut in silence.
+        if (needed := estimate_tokens(INSTRUCTIONS + page) + limit) > model.window:  # Some servers cut in silence.
             raise SetupError(
                 f"The judge has a window of {model.window} tokens, and needs {needed}. "
                 "Start it with a larger context, or set MIEN_CONTEXT to its true one."
