@@ -67,8 +67,9 @@ def search(
         if not (paths and remaining):
             break
         step = model.advance([step.states[shortlists[path[:-1]].row] for path in paths], [path[-1] for path in paths])
-    found = dict.fromkeys(each for group in groups for each in (*group.done, *group.growing))
-    return sorted(found, key=lambda each: -each.guided / each.length)
+    found = sorted((each for group in groups for each in (*group.done, *group.growing)), key=lambda each: each.guided)
+    distinct = {(each.tokens, each.finished): each for each in found}  # Of twins with other end tokens, the likeliest.
+    return sorted(distinct.values(), key=lambda each: -each.guided / each.length)
 
 
 def _likeliest(logprobs: np.ndarray, size: int) -> np.ndarray:
