@@ -20,7 +20,7 @@ _END = re.compile(r"(?i)end_of_dialog\w*|</start>|<end>|[-*=]{3,}|</[\w ]{1,40}>
 _ANY_LABEL = re.compile(r"(\w[\w .'’-]{0,30}): ")
 _STRUCTURE = re.compile(r"[\[#]|\{(?!\{)|\*\*[^*]{1,40}\*\*:?$|[^.!?]{1,40}:$")
 _MARKED_SPEECH = re.compile(r"""\*[^*\s][^*]*\*(?!\*)|```|["“「][^"”」]*[.!?…~。,—]["”」]""")
-_OWN_WORDS = re.compile(r"\bI\b|[?!？！]")
+_OWN_WORDS = re.compile(r"""[^"“]*?(?:\bI\b|[?!？！])""")
 _DEFINITION = re.compile(r"(?i)(?:an?|the|his|her|their|\S+['’]s|\d+,?) |[^,.]*,[^,.]*,[^.]*$")
 
 
@@ -45,7 +45,7 @@ class _Turn:
 
     @property
     def is_speech(self) -> bool:
-        return bool(_MARKED_SPEECH.match(self.text) or _OWN_WORDS.search(self.text))
+        return bool(_MARKED_SPEECH.match(self.text) or _OWN_WORDS.match(self.text))
 
 
 @dataclass
@@ -57,6 +57,8 @@ class _Run:
 
     def is_chat(self) -> bool:
         """Tell a chat from lines such as `{{char}}: a knight` and `{{user}}: her squire`."""
+        if len(self.turns) == 1 and not self.marked:  # A character may describe itself in its own words.
+            return bool(_MARKED_SPEECH.match(self.turns[0].text))
         if self.marked or any(turn.is_speech for turn in self.turns):
             return True
         both_speak = len({turn.role for turn in self.turns}) == 2
@@ -163,8 +165,8 @@ class _Reader:
         line = self._lines[n].strip()
         if not line or turn.in_code or not any(turn.lines) or self._all_chat or _MARKED_SPEECH.match(line):
             return True
-        between_turns = self._lines[n - 1].strip() and self._label_after(n) and not _ANY_LABEL.match(line)
-        return bool(enclosed or between_turns) and not _STRUCTURE.match(line)
+        runs_on = self._lines[n - 1].strip() and (self._label_after(n) or line[0].islower())
+        return bool(enclosed or (runs_on and not _ANY_LABEL.match(line))) and not _STRUCTURE.match(line)
 
     def _is_lone_reply(self, line: str) -> bool:
         return bool(_MARKED_SPEECH.match(line) or (self._all_chat and line and not _STRUCTURE.match(line)))

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable
 
 from personas.cards.macros import USER
-from personas.cards.prose import split_facts
+from personas.cards.prose import MAX_FACT, split_facts
 from personas.cards.traits import LABELLED, plain_traits
 from personas.temperament import temperament_in
 
@@ -14,7 +14,7 @@ FIRST_FACTS = 3
 _LEADING = ("description", "voice", "personality", "scenario")
 _LABELS = {
     "voice": re.compile(r"(?i)\b(?:speech|voice|accent|dialect|catchphrases?|mannerisms?)\b"),
-    "personality": re.compile(r"(?i)\b(?:personality|mind|traits|temperament)(?: is)?$"),
+    "personality": re.compile(r"(?i)\b(?:personality|persona|mind|traits|temperament)(?: is)?$"),
     "scenario": re.compile(r"(?i)^scenario$"),
     "looks": re.compile(r"(?i)\b(?:appearance|body|looks|features|clothes|clothing|outfit|hair|eyes|height|weight)$"),
     "tags": re.compile(r"(?i)^(?:tags|genres?|style)$"),
@@ -23,6 +23,7 @@ _VOICE = re.compile(
     r"(?i)\b(?:(?:speak|talk)s? (?:in|with|like|only|very|\w+ly)|(?:cannot|can['’]t|never|not) (?:speak|talk)s?"
     r"|can only (?:say|make|communicate)\w*|third person|mute|accent|slang|stutters?|lisp)\b"
 )
+_SHORT_ITEM = re.compile(r"([^:]{1,100}: )([^:.!?]{1,40})")
 _YOU = re.compile(r"(?i)\byou(r|(?: are|['’]re| were| have|['’]ve))?\b")
 _AFTER_USER = {"": "", "r": "'s", "are": " is", "re": " is", "were": " was", "have": " has", "ve": " has"}
 
@@ -35,8 +36,8 @@ def card_facts(name: str, description: str, personality: str, scenario: str) -> 
     described = [line for line in lines if _kind(line) != "scenario"]
     scenario = "\n".join([plain_traits(scenario), *(line for line in lines if _kind(line) == "scenario")])
     facts = [
-        *_with_kinds(split_facts("\n".join(described)), name),
-        *(("personality" if (kind := _kind(fact)) == "description" else kind, fact) for fact in traits),
+        *_with_kinds(described, name),
+        *(("personality" if (kind := _kind(fact)) == "description" else kind, fact) for fact in _merged(traits)),
         *(("scenario", fact) for fact in split_facts(_about_user(scenario, name))),
     ]
     first = [fact for leading in _LEADING for fact in [fact for kind, fact in facts if kind == leading][:FIRST_FACTS]]
@@ -48,10 +49,26 @@ def card_temperament(facts: Iterable[str], personality: str) -> tuple[str, ...]:
     return tuple(temperament_in("\n".join([personality, *(fact for fact in facts if _kind(fact) == "personality")])))
 
 
-def _with_kinds(facts: list[str], name: str) -> Iterable[tuple[str, str]]:
-    only_the_name = {f"{label}: {name}".casefold() for label in ("name", "character")}
+def _with_kinds(lines: list[str], name: str) -> list[tuple[str, str]]:
+    """Split a description. Every sentence of a line that has a label is of the label's kind."""
     needless_label = re.compile(rf"^{re.escape(name)}['’]s [Pp]ersona: (?={re.escape(name)})")
-    return ((_kind(fact), needless_label.sub("", fact)) for fact in facts if fact.casefold() not in only_the_name)
+    only_the_name = {f"{label}: {name}".casefold() for label in ("name", "character")}
+    lines = [needless_label.sub("", line) for line in lines if line.casefold() not in only_the_name]
+    labelled = ((_kind(found[1] + ": ..."), line) for line in lines if (found := LABELLED.match(line)))
+    kinds = {fact: kind for kind, line in labelled if kind != "description" for fact in split_facts(line)}
+    return [(kinds.get(fact) or _kind(fact), fact) for fact in _merged(split_facts("\n".join(lines)))]
+
+
+def _merged(facts: list[str]) -> list[str]:
+    """Join short items in a row that have one label, as a bulleted list's do."""
+    merged = [""]
+    for fact in _without_repeats(facts):
+        item, last = _SHORT_ITEM.fullmatch(fact), merged[-1]
+        if item and last.startswith(item[1]) and last[-1].isalnum() and len(last) + len(item[2]) + 2 <= MAX_FACT:
+            merged[-1] += f", {item[2]}"
+        else:
+            merged.append(fact)
+    return merged[1:]
 
 
 def _kind(fact: str) -> str:

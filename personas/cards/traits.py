@@ -20,7 +20,7 @@ _ATTRIBUTE = re.compile(  # Mind("dry" + "brave"), or Age(41).
     re.MULTILINE,
 )
 _OWN_BRACKETS = re.compile(r"(?:^|(?<=[.!?\]])) *+(\[[^\[\]\n:=]{1,100}[:=][^\[\]\n]*+\])", re.MULTILINE)
-_LABEL = r"""[^:=;.!?\[\](){}"“”]{1,100}?"""
+_LABEL = r"""[^:=;.!?\[\](){}<>*"“”]{1,100}?"""
 _ENTRY = re.compile(rf'["“]?({_LABEL})["”]? ?(?:(?<!\d):(?!//)|(?<=...)=|(?=\[[^,+]*+[,+].*\]$)|\+(?= ?"))\s*(.+)')
 _NEXT_ENTRY = re.compile(rf'(?:;|(?<=["\]]),)(?= ?["“]?{_LABEL}["”]? ?[:=])')
 _EQUALS = re.compile(r"(?:[^\s:=]++ ?){1,3}=")
@@ -30,7 +30,8 @@ _HEADING = re.compile(r"\[[\w '\0]{1,40}\]")
 
 def plain_traits(text: str) -> str:
     """Give each list a line of its own, without the brackets, quotes and repeats. Prose stays as it is."""
-    text = _BOLD_LABEL.sub(r"\1\2:", _WRAPPED_LIST.sub(" ", text.replace(USER, HELD_USER)))
+    text = text.replace(USER, HELD_USER).replace("\xa0", " ")
+    text = _BOLD_LABEL.sub(r"\1\2:", _WRAPPED_LIST.sub(" ", text))
     text = _BRACKETED.sub(lambda found: _WRAPPED_ITEMS.sub(" ", found[0]), text)
     text = _ATTRIBUTE.sub(lambda found: f"\n[{found['label']}: {found['quoted'] or found['bare']}]\n", text)
     lines = _OWN_BRACKETS.sub(r"\n\1\n", text).splitlines()
@@ -44,7 +45,11 @@ def _lines(line: str) -> Iterator[str]:
     for entry in map(str.strip, entries):
         found = _ENTRY.fullmatch(entry)
         value = _unwrapped(found[2]) if found else entry
-        if is_list or _QUOTED_LIST.fullmatch(value) or (found and (" + " in value or _EQUALS.match(entry))):
+        if (
+            is_list
+            or _QUOTED_LIST.fullmatch(value)
+            or (found and (" + " in value or value != found[2] or _EQUALS.match(entry)))
+        ):
             yield f"{found[1].strip()}: {_items(value)}" if found else _items(value)
         else:
             yield entry

@@ -58,9 +58,17 @@ def test_a_reply_of_several_paragraphs_ends_where_the_description_goes_on():
     assert (persona.facts, exchanges(persona)) == (("Moss: a shepherd",), [("Tea?", '*nods*\n\n"Two sugars."')])
 
 
-def test_a_name_before_a_description_is_no_chat():
-    persona = read(description="{{user}}: her nephew\n{{char}}: a shepherd, 41").persona
-    assert (persona.facts, persona.examples) == (("{{user}}: her nephew", "Moss: a shepherd, 41"), ())
+@pytest.mark.parametrize(
+    "text",
+    [
+        "{{user}}: her nephew\nMoss: a shepherd, 41",
+        'Moss: a shepherd who asks "why?"\n{{user}}: the vet',
+        "Moss: I am a shepherd.",
+    ],
+)
+def test_a_name_before_a_description_is_no_chat(text):
+    persona = read(description=text).persona
+    assert (persona.facts, persona.examples) == (tuple(text.splitlines()), ())
 
 
 def test_a_persona_file_can_write_its_examples_as_a_chat():
@@ -81,6 +89,9 @@ def test_a_persona_file_can_write_its_examples_as_a_chat():
         '[Character("Moss")\n{\nAge("41")\nLikes("tea" + "rain" +\n"{{user}}")\n}]',
         '[character("Moss"){Age("41") Likes("tea"+"rain"+"tea"+"{{user}}")}]',
         "**Age:** 41\n- **Likes**: tea, rain, {{user}}",
+        'Age:\xa041\nLikes=\xa0"tea",\xa0"rain",\xa0"{{user}}"',
+        "Age: 41\nLikes[tea, rain, {{user}}]",
+        "Age: 41\nLikes:\n- tea\n- rain\n- tea\n- {{user}}",
         "Age(41)\nLikes(tea + rain + {{user}})",
         '[Age= "41"]\n[Likes= "tea", "rain", "tea", "{{user}}"]',
         "[Age: 41] [Likes: tea,\nrain, {{user}}]",
