@@ -21,7 +21,7 @@ from db.memory import recalling
 from nlg_server.schema import MAX_TEXT, Reading, Reply
 from personas.emotion import Emotion
 
-# The server says how a reply came about only at its end.
+# The server says how a reply came about only at its end, but for its emotion.
 _UNKNOWN = Reply(
     text="", emotion=Emotion.NEUTRAL, user_emotion=Reading(label=Emotion.NEUTRAL, confidence=0), model="unknown"
 )
@@ -72,11 +72,11 @@ async def _drafts(talk: Conversation) -> list[StoredReply]:
 
 async def _stream(talk: Conversation, display: Display, asked: Asked, store: Store, payer: int) -> Draft | None:
     """Ask for a reply, show its pieces, and give its draft. That is `unfinished` if the stream was cut off."""
-    pieces: list[str] = []
-    news, draft = asyncio.Event(), None
+    so_far, news, draft = _UNKNOWN, asyncio.Event(), None
 
-    def hear(piece: str) -> None:
-        pieces.append(piece)
+    def hear(piece: str, emotion: Emotion) -> None:
+        nonlocal so_far
+        so_far = so_far.model_copy(update={"text": so_far.text + piece, "emotion": emotion})
         news.set()
 
     # Reading goes on while the display is slow, and its next update takes all that has come.
@@ -85,7 +85,7 @@ async def _stream(talk: Conversation, display: Display, asked: Asked, store: Sto
     try:
         while await news.wait() and not reading.done():
             news.clear()
-            start = Response(_UNKNOWN.model_copy(update={"text": "".join(pieces)}), unfinished=True)
+            start = Response(so_far, unfinished=True)
             longer = await (_extend(talk, draft, start) if draft else store(start))
             draft = longer or draft
             if not (longer and await display.show(longer)):

@@ -183,9 +183,10 @@ class Reply(BaseModel):
 
 
 class StreamEvent(BaseModel):
-    """A line of a stream: a further piece of the text or, last of all, the whole reply."""
+    """A line of a stream: a further piece of the text, with its emotion, or, last of all, the whole reply."""
 
     text: str | None = None
+    emotion: Emotion | None = None
     reply: Reply | None = None
 
 

@@ -6,10 +6,11 @@ from dataclasses import replace
 from nlg_server.generators.interface import Candidate
 from nlg_server.generators.tidy import RECENT_TURNS, repeats, tidy
 from nlg_server.prompts.prompt import Prompt
+from personas.emotion import Emotion
 from personas.sentences import sentences
 
-Send = Callable[[str], None]
-"""Takes the next piece of a reply. It is called from the thread that writes it."""
+Send = Callable[[str, Emotion], None]
+"""Takes the next piece of a reply, and the reply's emotion. It is called from the thread that writes it."""
 Draw = Callable[[Prompt, int], list[Candidate]]
 """Gives candidates for a prompt, more of them at each further attempt."""
 Choose = Callable[[dict[str, Candidate]], list[str]]
@@ -36,7 +37,7 @@ def by_sentence(prompt: Prompt, avoid: Sequence[str], draw: Draw, choose: Choose
             text: each for text, each in longer.items() if not repeats(text[len(shown) :], [*said, *sentences(shown)])
         }
         if best := next(iter(choose(fresh)), None):
-            send(best[len(shown) :])
+            send(best[len(shown) :], prompt.emotion)
             written, shown, attempt = written + longer[best].text, best, 1
             if written.split()[-1] != shown.split()[-1]:
                 break  # Its end was cut off, being another's line or unfinished.

@@ -6,10 +6,11 @@ from typing import Protocol
 
 from db.chat.rows import EDITED, UNFINISHED_REPLY, Button, Message, Use, User
 from nlg_server.schema import IndexEntry, IndexRequest, Reply, ReplyRequest, Screening
+from personas.emotion import Emotion
 
 RETRIABLE = ("generated", "fallback", EDITED, UNFINISHED_REPLY)  # The kinds of reply that people may change.
 
-OnPiece = Callable[[str], None]
+OnPiece = Callable[[str, Emotion], None]
 """Takes each piece of a reply that is streamed."""
 
 

@@ -11,6 +11,7 @@ from bot.errors import BotError, NoReply, ServerDown
 from bot.nlg.client import OnPiece, Response
 from db.chat.rows import Message
 from nlg_server.schema import IndexEntry, IndexRequest, IndexResults, Reply, ReplyRequest, Screening, StreamEvent
+from personas.emotion import Emotion
 
 REPLY_TIMEOUT, GUARD_TIMEOUT, SEARCH_TIMEOUT, HINT_TIMEOUT, CONNECT_TIMEOUT = 180, 20, 5, 1, 5
 LONGEST_STREAM = 10  # In multiples of the wait for a reply, which holds for each piece.
@@ -91,7 +92,7 @@ async def _streamed(response: aiohttp.ClientResponse, on_piece: OnPiece) -> Repl
         for event in map(StreamEvent.model_validate_json, lines):
             reply = event.reply
             if event.text:
-                on_piece(event.text)
+                on_piece(event.text, event.emotion or Emotion.NEUTRAL)
     if not reply:
         raise aiohttp.ClientPayloadError
     return reply

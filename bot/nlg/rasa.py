@@ -149,11 +149,11 @@ class RasaClient:
         if task.rephrase and before:  # A turn gets one lead-in at most.
             changes["avoid"] = [before[:MAX_TEXT]]
 
-        def hear(piece: str) -> None:
+        def hear(piece: str, emotion: Emotion) -> None:
             assert on_piece
             if not deadline.expired():
                 deadline.reschedule(None)  # It was for the first words.
-                on_piece(piece)
+                on_piece(piece, emotion)
 
         try:
             async with asyncio.timeout(task.deadline) as deadline:

@@ -9,30 +9,31 @@ from fastapi.responses import StreamingResponse
 from nlg_server.api.connection import while_connected
 from nlg_server.api.service import Backend
 from nlg_server.schema import ReplyRequest, StreamEvent
+from personas.emotion import Emotion
 
 LINES = "application/x-ndjson"
 
 
 async def streamed(service: Backend, body: ReplyRequest, request: Request) -> StreamingResponse:
     """Wait for the first piece, so that an error before it gets its status, and then send each as it comes."""
-    pieces: asyncio.Queue[str | None] = asyncio.Queue()
+    pieces: asyncio.Queue[StreamEvent | None] = asyncio.Queue()
     loop = asyncio.get_running_loop()
 
-    def send(piece: str) -> None:
-        loop.call_soon_threadsafe(pieces.put_nowait, piece)
+    def send(text: str, emotion: Emotion) -> None:
+        loop.call_soon_threadsafe(pieces.put_nowait, StreamEvent(text=text, emotion=emotion))
 
     writing = asyncio.ensure_future(service.reply(body, send))
     writing.add_done_callback(lambda _: pieces.put_nowait(None))
 
-    async def lines(piece: str | None) -> AsyncIterator[str]:
+    async def lines(piece: StreamEvent | None) -> AsyncIterator[str]:
         sent = ""
         try:
             while piece is not None:
-                yield _line(StreamEvent(text=piece))
-                sent, piece = sent + piece, await pieces.get()
+                yield _line(piece)
+                sent, piece = sent + (piece.text or ""), await pieces.get()
             reply = writing.result()
             if sent and (rest := reply.text.removeprefix(sent)):  # A line on where to find help.
-                yield _line(StreamEvent(text=rest))
+                yield _line(StreamEvent(text=rest, emotion=reply.emotion))
             yield _line(StreamEvent(reply=reply))
         finally:
             writing.cancel()

@@ -37,7 +37,7 @@ def written(*rounds, prompt=PROMPT):
         [],
         lambda *_: [Candidate(each, not each.endswith("…cut")) for each in next(draws)],
         lambda fresh: [each for each in fresh if "bad" not in each],
-        pieces.append,
+        lambda piece, _: pieces.append(piece),
     )
     assert text == "".join(pieces)
     assert next(draws, None) is None
@@ -100,7 +100,7 @@ def test_a_piece_arrives_while_the_next_is_still_being_written(served):
     models.before_piece = lambda piece: piece == "One." or seen.wait(60)
     with client.stream("POST", "/v1/reply", json=HELLO | {"stream": True}) as response:
         events = map(StreamEvent.model_validate_json, response.iter_lines())
-        assert next(events).text == "One."
+        assert next(events) == StreamEvent(text="One.", emotion="caring")
         seen.set()
         second, last = events
     assert (second.text, last.reply.text, last.reply.kind) == (" Two.", "One. Two.", "generated")
@@ -130,6 +130,8 @@ def test_the_server_reads_ahead_when_told_to_and_after_each_reply(served):
 @pytest.mark.shipped
 def test_the_shipped_generator_streams_a_long_reply(pipeline):
     history, pieces = [Turn(role="user", text="*I shake off the rain.* Tell me a tale of this inn, bard.")], []
-    reply = pipeline.reply(ReplyRequest(persona=BARD, history=history, seed=1), send=pieces.append)
+    reply = pipeline.reply(
+        ReplyRequest(persona=BARD, history=history, seed=1), send=lambda piece, _: pieces.append(piece)
+    )
     assert len(pieces) > 1
     assert (reply.kind, reply.text) == ("generated", "".join(pieces))

@@ -50,7 +50,7 @@ class InstantModels:
         text = self.say(request)
         for piece in re.findall(r"(?s).+?(?:[.!?](?=\s)|$)", text) if send else ():
             self.before_piece(piece)
-            send(piece)
+            send(piece, emotion)
         used = [index for index, each in enumerate(request.memories) if each.kind in ("pinned", "follow_up")]
         return Reply(text=text, emotion=emotion, user_emotion=SAD, model="instant", memories_used=used)
 

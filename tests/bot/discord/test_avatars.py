@@ -7,6 +7,7 @@ from personas.emotion import Emotion
 from personas.library import Library
 from tests.support.cards import card, charx, colour_of, sprite, webp, zipped
 from tests.support.databases import on_both
+from tests.support.loopback.server import until
 
 PACK = (
     "a.zip",
@@ -49,10 +50,18 @@ async def test_the_owners_avatars_serve_until_a_server_has_its_own(h, home):
     assert list(Library(home / "personas").avatars.versions("Sam")) == [Emotion.SAD]
 
 
-async def test_a_streamed_reply_wears_it_too(h):
+async def test_a_streamed_reply_wears_it_too(h, nlg):
     await h.command("persona avatars", pack=PACK)
     await h.command("settings", length="long")
-    assert await faces(h, "angry") == ["red"]
+    await h.command("emotion", name="angry")
+    nlg.script.append("Get out. Now.")
+    nlg.hold_pieces()
+    message = h.say("hello")
+    nlg.let()
+    (post,) = await until(lambda: h.posts_after(message))
+    assert (post.content, colour_of(post.avatar)) == ("Get out.", "red")
+    nlg.free_pieces()
+    await h.settle()
 
 
 async def test_a_card_brings_its_emotions_and_never_shows_its_text(h):
