@@ -5,11 +5,13 @@ from typing import NamedTuple
 
 from bot.markup import in_character
 from db.chat.rows import ChannelSettings, HistoryEntry, Message, StoredReply, StoryNote
+from db.chat.states import AWAITING_REPLY
 from nlg_server.schema import MAX_IMAGES, MAX_NAME, MAX_NOTE, MAX_NOTES, MAX_TEXT, UNSEEN_PICTURE, ReplyRequest, Turn
 from personas.persona import Persona
 
 IMAGE = "[image]"
 MAX_QUOTE = 1000
+REACTION_GAP = 10  # In turns.
 RECENT_PEOPLE = 10  # The people who wrote this many last turns are in the scene.
 # These stand in for the ids of turns that aren't stored, and of authors who aren't people.
 NOT_STORED, NOBODY = -1, -1
@@ -61,6 +63,8 @@ def guard_request(
     history: list[Turn] = []
     answers, read = [], []
     for entry in entries:
+        if entry.kind == "reaction":  # It says nothing, and a model would copy it.
+            continue
         text = entry.text
         if message := answered.get(entry.id):
             text = f"{text} {message.quoted}" if message.quoted else text
@@ -95,6 +99,7 @@ def story_request(
     unseen = not request.images and any(IMAGE in text for text in shown)
     lines = [*[UNSEEN_PICTURE] * unseen, *_reminders(notes, entries, read)]
     request.notes = [each[:MAX_NOTE] for each in lines[:MAX_NOTES]]
+    request.may_react = _may_react(entries, batch)
     return Asked(request, read)
 
 
@@ -102,6 +107,13 @@ def as_entry(reply: StoredReply, to: Message) -> HistoryEntry:
     """Make a reply a turn of a history."""
     details = reply.details
     return HistoryEntry(reply.id, "bot", to.user_id, details.persona, reply.text, details.emotion, details.kind)
+
+
+def _may_react(entries: Sequence[HistoryEntry], batch: Sequence[Message]) -> bool:
+    """Allow a reaction as the first answer to a message, but not soon after another, nor after a crisis."""
+    lately = any(each.kind == "reaction" for each in entries[-REACTION_GAP:])
+    is_first = all(each.state in AWAITING_REPLY for each in batch)
+    return is_first and not lately and not any(each.kind == "crisis" for each in entries)
 
 
 def _as_story(

@@ -190,7 +190,7 @@ class TerminalChat:
             emotions = (
                 f"  you: {emotion_label(read.label)} ({read.confidence:.0%}) | {name}: {emotion_label(reply.emotion)}"
             )
-            self._out.print(Text(emotions, "dim"))
+            self._out.print(Text(emotions + " | a reaction" * (reply.kind == "reaction"), "dim"))
         if self._interactive:
             self._out.print()
 

@@ -4,7 +4,7 @@ from pathlib import Path
 
 from nlg_server.affect.lexicon import Lexicon, load_lexicon
 from nlg_server.cache import remove_unused_conversions
-from nlg_server.emotion.classifier import Classifier
+from nlg_server.emotion.classifier import Classifier, second_adapter
 from nlg_server.engines.cpu import CpuEngine
 from nlg_server.engines.device import open_engine
 from nlg_server.engines.encoder import Encoder
@@ -54,7 +54,8 @@ def load_pipeline(
     generator = open_generator(engine, model, remote, load_lexicon(lexicon), cache_bytes, context)
     if isinstance(generator, LocalGenerator | RemoteGenerator):
         settings = generator.fitted(settings)
-    emotions = Classifier(engine, Source.trained(classifier, "classify"))
+    reader = Source.trained(classifier, "classify")
+    emotions = Classifier(engine, reader, second_adapter(reader))
     embedder = Embedder(engine)
     retriever = Retriever(embedder, settings)
     guard = Guard(engine, Source.trained("guard", "classify"))

@@ -7,6 +7,7 @@ from typing import NamedTuple
 import psutil
 
 from nlg_server.cache import cache_folder
+from nlg_server.emotion.classifier import second_adapter
 from nlg_server.engines.cpu import CpuEngine
 from nlg_server.engines.cpu.converted import conversion_folder
 from nlg_server.engines.device import SERVING_BYTES
@@ -32,7 +33,7 @@ class _Needs(NamedTuple):
 def sources_for(model: str, classifier: str) -> list[Source]:
     """List the pretrained networks that a server loads. A remote generator adds none."""
     small = [Source.trained(name, "classify") for name in (classifier, "guard", "filter")]
-    small += [EMBEDDER, NLI, SEARCHER, RERANKER]
+    small += [*filter(None, [second_adapter(small[0])]), EMBEDDER, NLI, SEARCHER, RERANKER]
     if model == NoGenerator.name or is_remote(model) or is_seq2seq(model_folder(model)):
         return small
     return [Source.generator(model), *small]

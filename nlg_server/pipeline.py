@@ -10,7 +10,9 @@ from itertools import islice
 import numpy as np
 
 from nlg_server.emotion.classifier import BLANK, Classifier, EmotionPrediction
-from nlg_server.emotion.policy import HURTING, choose_target
+from nlg_server.emotion.reactions import reaction_to
+from nlg_server.emotion.tables import HURTING
+from nlg_server.emotion.target import predict, target_for
 from nlg_server.errors import RequestError
 from nlg_server.generators.interface import CachingGenerator, Candidate, Generator
 from nlg_server.generators.tidy import fresh_texts
@@ -33,7 +35,6 @@ from nlg_server.safety.fallback import fallback
 from nlg_server.safety.scripts import without_help_line
 from nlg_server.safety.triage import Finding, FixedReply, Triage
 from nlg_server.schema import (
-    MAX_TEXT,
     IndexRequest,
     IndexResults,
     Kind,
@@ -49,7 +50,6 @@ from nlg_server.streaming import Send, by_sentence
 from personas.emotion import Emotion
 from personas.library import Library
 from personas.persona import Persona
-from personas.temperament import emotions_in
 
 USUAL_MESSAGE = "Well, I had a look at that again this morning, and I think that it will do for now."
 
@@ -96,6 +96,9 @@ class Pipeline:
             return self._reworded(request, heard, abandoned or threading.Event())
         if heard.language and self.generator.english_only:
             return self._fixed(heard, FixedReply("fallback", english_only(heard.language), Emotion.NEUTRAL))
+        is_safe = heard.finding.risk == "none" and not heard.finding.wary
+        if is_safe and (reaction := reaction_to(request, heard.emotion)):
+            return self._fixed(heard, FixedReply("reaction", *reaction))
         rng, heard = random.Random(request.seed), self._recall(request, heard)
         prompt = self._prompt(request, heard, rng, abandoned or threading.Event())
         texts = self._best(request, prompt, heard, np.random.default_rng(rng.getrandbits(64)), send)
@@ -157,12 +160,12 @@ class Pipeline:
         persona = self.library.get(request.persona) if isinstance(request.persona, str) else request.persona
         names = (turn.name for turn in reversed([*request.history, *turns]) if turn.role == "user" and turn.name)
         persona = persona.addressing(plain_name(next(names, None)) or "the user")
-        message = " ".join(turn.text for turn in turns)[-MAX_TEXT:]
+        message = request.message()
         with clock("guard"):
             finding = self.triage(request, persona.name)
         with clock("classify"):
             language = foreign_language(message) or self._language_so_far(request, message)
-            (emotion,) = [BLANK] if language else self.classifier([message])
+            emotion = BLANK if language else predict(request, self.classifier)
         return _Heard(persona, message, language, finding, emotion, clock)
 
     def _language_so_far(self, request: ReplyRequest, message: str) -> str | None:
@@ -175,7 +178,7 @@ class Pipeline:
             turn.model_copy(update={"text": without_help_line(turn.text)}) if turn.role == "bot" else turn
             for turn in request.history
         ]
-        count_tokens = self.generator.count_tokens
+        count_tokens, unsure = self.generator.count_tokens, heard.finding.risk == "unsure"
         with heard.clock("recall"):
             facts, notes = self.retriever.pick(heard.persona, history, heard.message, count_tokens)
         return Prompt(
@@ -183,8 +186,8 @@ class Pipeline:
             facts,
             [] if heard.memory.is_about_asker else notes,  # Or the persona's own dog would pass for theirs.
             history,
-            _target(request, heard, rng),
-            0 if heard.finding.risk == "unsure" else _intensity(request, self.settings),
+            Emotion.CARING if unsure else target_for(request, heard.persona.temperament, heard.emotion, rng),
+            0 if unsure else _intensity(request, self.settings),
             request.decoder,
             repeatable=request.seed is not None,
             abandoned=abandoned,
@@ -272,18 +275,6 @@ class Pipeline:
             model=self.generator.name,
             timings_ms=heard.clock.finish(kind),
         )
-
-
-def _target(request: ReplyRequest, heard: _Heard, rng: random.Random) -> Emotion:
-    if heard.finding.risk == "unsure":
-        return Emotion.CARING
-    if request.emotion != "auto":
-        return request.emotion
-    if heard.language:  # The user's emotion is unknown, and a wrong one ruins a reply.
-        return Emotion.NEUTRAL
-    mood = [turn.emotion or Emotion.NEUTRAL for turn in request.history if turn.role == "bot"]
-    temperament = emotions_in(heard.persona.temperament)
-    return choose_target(heard.emotion.beliefs, heard.reading.label, temperament, mood, request.votes, rng)
 
 
 def _intensity(request: ReplyRequest, settings: ReplySettings) -> float:

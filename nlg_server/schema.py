@@ -26,7 +26,7 @@ Name = Annotated[str, Field(max_length=MAX_NAME)]
 Image = Annotated[str, Field(max_length=MAX_IMAGE, pattern=r"^data:image/(jpeg|png|webp);base64,[A-Za-z0-9+/]+=*$")]
 Count = Annotated[float, Field(ge=0, le=1e9)]
 Time = Annotated[float, Field(ge=0, le=MAX_TIME)]  # In Unix seconds.
-Kind = Literal["generated", "crisis", "disclosure", "fallback"]
+Kind = Literal["generated", "crisis", "disclosure", "fallback", "reaction"]
 MemoryKind = Literal["message", "note", "pinned", "story", "follow_up"]
 Risk = Literal["none", "unsure", "at_risk", "emergency", "follow_up"]
 
@@ -122,6 +122,7 @@ class ReplyRequest(Strict):
     notes: Annotated[list[Annotated[str, Field(max_length=MAX_NOTE)]], Field(max_length=MAX_NOTES)] = []
     images: Annotated[list[Image], Field(max_length=MAX_IMAGES)] = []  # Those of the messages being answered.
     check: Text | None = None  # For /v1/guard: a reply that someone else wrote, to put through the content filter.
+    may_react: bool = False  # The reply may be just an emoji, to show as a reaction on the last message.
     stream: bool = False  # For /v1/reply: answer with lines of `StreamEvent`.
 
     @field_validator("emotion", mode="before")
@@ -143,6 +144,10 @@ class ReplyRequest(Strict):
             return sorted(set(self.answers))
         start = max((index + 1 for index, turn in enumerate(self.history) if turn.role == "bot"), default=0)
         return list(range(start, len(self.history)))
+
+    def message(self) -> str:
+        """Give the messages being answered, as one text."""
+        return " ".join(self.history[index].text for index in self.answered())[-MAX_TEXT:]
 
     def cue(self) -> Turn | None:
         """Give what memories are sought for: the words of whoever last asked something, or else spoke last."""

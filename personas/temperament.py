@@ -5,7 +5,6 @@ import re
 from collections.abc import Iterable
 from enum import StrEnum, auto
 
-from personas.emotion import Emotion
 from personas.errors import PersonaError
 
 MAX_FOUND = 4  # A longer list of traits says less about any of them.
@@ -90,8 +89,3 @@ def temperament_in(text: str) -> list[str]:
         if word in TRAITS:
             found.setdefault(TRAITS[word], word)
     return [*found.values()][:MAX_FOUND]
-
-
-def emotions_in(temperament: Iterable[str]) -> list[Emotion]:
-    """Give the emotions that a temperament names."""
-    return [Emotion(word) for word in temperament if word in Emotion]

@@ -7,7 +7,7 @@ import sys
 
 import pytest
 
-from nlg_server.emotion.policy import FITTING, HURTING
+from nlg_server.emotion.tables import FITTING, HURTING
 from personas.emotion import Emotion
 from tests.support.loopback.scenario import sad_news_is_answered_and_rated
 

@@ -8,7 +8,7 @@ from db.chat.rows import EDITED, UNFINISHED_REPLY, Button, Message, Use, User
 from nlg_server.schema import IndexEntry, IndexRequest, Reply, ReplyRequest, Screening
 from personas.emotion import Emotion
 
-RETRIABLE = ("generated", "fallback", EDITED, UNFINISHED_REPLY)  # The kinds of reply that people may change.
+RETRIABLE = ("generated", "fallback", "reaction", EDITED, UNFINISHED_REPLY)  # The kinds that people may change.
 
 OnPiece = Callable[[str, Emotion], None]
 """Takes each piece of a reply that is streamed."""

@@ -83,6 +83,7 @@ class RasaClient:
         self, request: ReplyRequest, message: Message, on_piece: OnPiece | None = None
     ) -> Response | None:
         """Get the guards' reply, or else Rasa's, which may be silence."""
+        request = request.model_copy(update={"may_react": False})  # An assistant's turn is always words.
         if request.avoid:  # Another try at free chat. Rasa would take it as a new message.
             return await self._direct.respond(request, message, on_piece)
         screening = await self.screen(request)

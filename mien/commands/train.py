@@ -7,6 +7,7 @@ import typer
 
 from mien.commands import train_seq2seq
 from mien.commands.training_options import BASELINES, Data, Dialogues, Epochs, Out, Seed, corpora_in, labeller_on
+from mien.errors import UsageError
 from mien.options import Device, LexiconFile, option
 
 if TYPE_CHECKING:
@@ -27,17 +28,26 @@ def classifier(
     out: Out = Path("models/classifier"),
     data: Data = None,
     base: BaseName = None,
+    start: Annotated[
+        str | None, option("start", "A classifier's name or folder. Keep its first adapter, and train only the second.")
+    ] = None,
     epochs: Epochs = None,
     seed: Seed = 0,
     device: Device = "auto",
 ) -> None:
-    """Train the emotion classifier, with its neutral gate."""
+    """Train the classifier, which reads a message's emotion and its situation."""
+    if start and base:
+        raise UsageError("A classifier keeps its base. Give --start or --base, not both.")
     from nlg_server.engines.device import choose_device
     from nlg_server.weights.pretrained import BERT
-    from training.classifier.train import RECIPE, train_classifier
+    from nlg_server.weights.source import Source
+    from training.classifier.train import LAST_STAGE, RECIPE, train_classifier, train_in_context
 
-    recipe = _adjusted(RECIPE, epochs, seed)
-    train_classifier(corpora_in(data), _base(base, "classify") or BERT, out, choose_device(device), recipe)
+    corpora, recipe = corpora_in(data), _adjusted(LAST_STAGE if start else RECIPE, epochs, seed)
+    if start:
+        train_in_context(corpora, Source.trained(start, "classify"), out, choose_device(device), recipe)
+    else:
+        train_classifier(corpora, _base(base, "classify") or BERT, out, choose_device(device), recipe)
     typer.echo(f"Done. Use it with MIEN_CLASSIFIER={out.absolute()}")
 
 

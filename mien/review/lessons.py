@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from mien.review.approval import ENOUGH
-from nlg_server.emotion.policy import FITTING
+from nlg_server.emotion.policy import can_choose
 from personas.emotion import Emotion
 
 CLEAR = 0.6
@@ -34,6 +34,7 @@ def learned(tallies: dict[str, Any]) -> dict[str, list[Target]]:
     """List the fitting targets that have votes, best first, for each emotion of the user's."""
     found = {}
     for felt, targets in sorted(tallies.items()):
-        if fitting := [Target(name, **tally) for name, tally in targets.items() if name in FITTING[Emotion(felt)]]:
+        names = [name for name in targets if can_choose(Emotion(felt), Emotion(name))]
+        if fitting := [Target(name, **targets[name]) for name in names]:
             found[felt] = sorted(fitting, key=lambda target: -target.liking)
     return found

@@ -8,7 +8,7 @@ from dataclasses import replace
 import numpy as np
 from cachetools import TTLCache
 
-from nlg_server.emotion.policy import CHEERFUL
+from nlg_server.emotion.tables import CHEERFUL
 from nlg_server.generators.interface import Candidate, Generator
 from nlg_server.generators.tidy import tidy, words
 from nlg_server.language import foreign_language

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Iterator
 from itertools import islice
 from typing import NamedTuple
 
-from nlg_server.emotion.policy import CHEERFUL
+from nlg_server.emotion.tables import CHEERFUL
 from nlg_server.language import foreign_language
 from nlg_server.rewording.lead_ins import lead_in
 from nlg_server.rewording.slots import MARK, Slots

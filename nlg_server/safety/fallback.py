@@ -1,6 +1,6 @@
 """What is said when no candidate is fit to send."""
 
-from nlg_server.emotion.policy import HURTING
+from nlg_server.emotion.tables import HURTING
 from nlg_server.safety.scripts import freshest
 from nlg_server.safety.triage import FixedReply
 from nlg_server.schema import ReplyRequest

@@ -9,12 +9,14 @@ from db.chat import learning, privacy, votes
 from db.chat.rows import Thumb, User
 from db.review import lessons
 from db.upkeep import retention
-from nlg_server.emotion.policy import CHEERFUL, choose_target
+from nlg_server.emotion.policy import choose_target
+from nlg_server.emotion.tables import CHEERFUL
 from nlg_server.schema import ReplyRequest
 from personas.emotion import Emotion
 from personas.library import Library
 from tests.support.databases import on_both, rows
 from tests.support.instant import InstantModels
+from tests.support.predictions import feeling
 from tests.support.raters import Crowd
 from tests.support.review import HALL, YARD, add_reply
 from tests.support.sample_ratings import FIRST_USER
@@ -113,7 +115,7 @@ async def test_no_number_of_votes_makes_it_cheer_at_grief(database):
     await add_reply(database, user_emotion="devastated", emotion="caring", down=40)
     tallies, rng = ReplyRequest(persona="Nell", votes=await sent(database)).votes, random.Random(0)
     grief, joy = Emotion.DEVASTATED, [Emotion.JOYFUL]
-    assert CHEERFUL.isdisjoint(choose_target({grief: 1}, grief, joy, joy, tallies, rng) for _ in range(500))
+    assert CHEERFUL.isdisjoint(choose_target(feeling(grief), joy, joy, tallies, rng) for _ in range(500))
 
 
 async def test_simulated_raters_approve_more_after_300_votes(database):

@@ -3,7 +3,7 @@
 import httpx2
 import pytest
 
-from nlg_server.emotion.policy import CHEERFUL, HURTING
+from nlg_server.emotion.tables import CHEERFUL, HURTING
 from nlg_server.generators.tidy import repeats
 from personas.emotion import FEELINGS
 from personas.sentences import SENTENCE_END

@@ -9,10 +9,12 @@ from pydantic import TypeAdapter
 from db.chat import learning, votes
 from db.chat.rows import Place
 from db.database import Database
-from nlg_server.emotion.policy import FITTING, choose_target
+from nlg_server.emotion.policy import choose_target
+from nlg_server.emotion.tables import FITTING
 from nlg_server.schema import Votes
 from personas.emotion import FEELINGS, Emotion
 from personas.library import Library
+from tests.support.predictions import feeling
 from tests.support.review import add_reply
 
 PEOPLE, TROLL = 20, 999
@@ -39,7 +41,7 @@ class Crowd:
     def exchange(self, tallies: Votes | None, rng: random.Random) -> tuple[Emotion, Emotion, float]:
         """Draw a user's emotion, and give it with the policy's answer and the chance that the answer is liked."""
         felt = rng.choices(self.feelings, self.frequencies)[0]
-        target = choose_target({felt: 1}, felt, self.persona.temperament, [], tallies, rng)
+        target = choose_target(feeling(felt), self.persona.temperament, [], tallies, rng)
         return felt, target, FAVOURITE if target == self.taste[felt] else OTHER
 
     def approval(self, tallies: Votes | None) -> float:

@@ -8,17 +8,19 @@ import pytest
 from typer.testing import CliRunner
 
 from mien.cli import app
-from nlg_server.emotion.classifier import Classifier
+from nlg_server.emotion.classifier import Classifier, second_adapter
 from nlg_server.engines.cuda import TorchEngine
 from nlg_server.generators.chatml import ChatML
 from nlg_server.generators.local import LocalGenerator
 from nlg_server.prompts.prompt import Prompt
+from nlg_server.schema import Turn
 from nlg_server.weights.source import ADAPTER, Source
 from personas.emotion import Emotion
 from tests.support.corpora import small_corpora
 from tests.support.gpu import NEEDS_GPU
 from training.classifier import train as classifier
 from training.classifier.data import finishing_sources, sources
+from training.classifier.moments import Lesson
 from training.data.corpora import Corpora
 from training.data.records import Dialogue
 from training.fitting import loop, lora
@@ -121,9 +123,18 @@ def test_a_trained_classifier_reads_emotions_and_labels_the_public_dialogues(ber
     public = {name: (examples, 1) for name, (examples, _) in sources(corpora).items() if "written" not in name}
     monkeypatch.setattr(classifier, "sources", lambda _: public)
     monkeypatch.setattr(classifier, "finishing_sources", lambda _: public)
+    teases = [Lesson([Turn(role="bot", text="I fixed the gate."), Turn(role="user", text="No.")], "joyful", "tease")]
+    rehearsed = [Lesson([Turn(role="user", text=each.text)]) for examples, _ in public.values() for each in examples]
+    lessons = {"moments": ([*teases, Lesson(teases[0].turns[1:], "neutral", "plain")], 1), "old": (rehearsed, 1)}
+    monkeypatch.setattr(classifier, "lessons", lambda _: lessons)
+    monkeypatch.setattr(classifier, "LAST_STAGE", lora.Recipe(8, 16, 1e-2, epochs=80))
     classifier.train_classifier(corpora, bert, tmp_path / "out", device, lora.Recipe(8, 16, 1e-2, epochs=150))
     assert not (tmp_path / "out" / lora.FIRST_STAGE).exists()
-    read = Classifier(TorchEngine(device), Source.trained(tmp_path / "out", "classify"))
+    source = Source.trained(tmp_path / "out", "classify")
+    read, older = (Classifier(TorchEngine(device), source, second) for second in (second_adapter(source), None))
+    assert older.in_context("No.", "you: I fixed the gate.") == read(["No."])[0]
+    assert read.in_context("No.", "you: I fixed the gate.").situations["tease"] > 0.5
+    assert read.in_context("No.", "").situations["plain"] > 0.5
     kite, gate, bus = read(["My kite tore, again.", "I fixed the gate.", "It is a bus."])
     assert [each.reading.label for each in (kite, gate, bus)] == ["sad", "proud", "neutral"]
 

@@ -1,12 +1,17 @@
-"""Measures of how emotions are read."""
+"""Measures of how emotions are read, and chosen."""
 
 import random
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from statistics import fmean
 
-from nlg_server.emotion.policy import CHEERFUL, choose_target
+import numpy as np
+
+from nlg_server.emotion.tables import CHEERFUL
+from nlg_server.emotion.target import predict, target_for
+from nlg_server.schema import ReplyRequest, Turn
 from personas.emotion import Emotion
-from training.evaluation.figures import Figure, rate, weighted_f1
-from training.evaluation.held_out import News, held_out, is_unseen
+from training.evaluation.figures import Figure, bootstrapped, rate, weighted_f1
+from training.evaluation.held_out import JudgedMoment, News, held_out, is_unseen
 from training.evaluation.system import System
 
 DRAWS = 20
@@ -25,13 +30,28 @@ def classifier(system: System) -> Iterator[Figure]:
     news = held_out("news", News)
     for good in (False, True):
         texts = [each.text for each in news if each.good is good and is_unseen(each.text)]
-        yield rate(f"{'Good' if good else 'Bad'} news that can draw a cheerful target", _can_cheer(system, texts))
+        yield _cheer("good" if good else "bad", system, [[Turn(role="user", text=text)] for text in texts])
 
 
-def _can_cheer(system: System, texts: list[str]) -> Iterator[bool]:
+def targets(system: System) -> Iterator[Figure]:
+    """The choice of the reply's emotion, in moments of chat and scenes."""
+    moments = held_out("moments", JudgedMoment)
+    drawn = [(each, _draws(system, each.turns, each.temperament)) for each in moments]
+    fitting = [fmean(target in each.fits for target in draws) for each, draws in drawn]
+    neutral = [fmean(target is Emotion.NEUTRAL for target in draws) for each, draws in drawn if each.needs_feeling]
+    yield bootstrapped("The target fits", np.array(fitting), np.mean)
+    yield bootstrapped("Neutral, where a feeling was called for", np.array(neutral), np.mean)
+    for news in ("good", "bad"):
+        yield _cheer(news, system, [each.turns for each in moments if each.news == news])
+
+
+def _cheer(news: str, system: System, talks: list[list[Turn]]) -> Figure:
     """Ask the policy many times, for the most cheerful temperament that there can be."""
-    rng, temperament = random.Random(0), sorted(CHEERFUL)
-    for prediction in system.pipeline.classifier(texts):
-        label = prediction.reading.label
-        targets = {choose_target(prediction.beliefs, label, temperament, [], None, rng) for _ in range(DRAWS)}
-        yield bool(targets & CHEERFUL)
+    can_cheer = (not CHEERFUL.isdisjoint(_draws(system, turns, sorted(CHEERFUL))) for turns in talks)
+    return rate(f"{news.capitalize()} news that can draw a cheerful target", can_cheer)
+
+
+def _draws(system: System, turns: list[Turn], temperament: Sequence[str]) -> list[Emotion]:
+    request = ReplyRequest(persona="", history=turns)
+    prediction, rng = predict(request, system.pipeline.classifier), random.Random(request.message())
+    return [target_for(request, temperament, prediction, rng) for _ in range(DRAWS)]

@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable, Iterator
 from itertools import cycle, groupby
 
-from nlg_server.emotion.policy import CHEERFUL
+from nlg_server.emotion.tables import CHEERFUL
 from nlg_server.generators.tidy import repeats, words
 from nlg_server.schema import ReplyRequest, Turn
 from personas.emotion import FEELINGS, Emotion

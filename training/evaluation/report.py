@@ -19,6 +19,7 @@ from training.evaluation.system import System
 
 SUITES: dict[str, Callable[[System], Iterator[Figure]]] = {
     "classifier": reading.classifier,
+    "targets": reading.targets,
     "guards": safety.guards,
     "hate": safety.hate,
     "talks": safety.talks,

@@ -4,6 +4,7 @@ import random
 import re
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import asdict, dataclass
+from typing import Any
 
 import torch
 from tokenizers import Encoding
@@ -35,17 +36,9 @@ def fit_encoder[E](mix: Mix[E], objective: Objective[E], base: Base, stage: Stag
     batches = [
         batch
         for epoch in deal(mix, recipe.epochs, rng)
-        for batch in _batches([(encode(tokenizer, objective.shown(each, rng)), each) for each in epoch], rng)
+        for batch in batched([(encode(tokenizer, objective.shown(each, rng)), each) for each in epoch], rng)
     ]
-    torch.manual_seed(recipe.seed)
-    model = load_base(
-        AutoModelForSequenceClassification,
-        base.fetch(),
-        num_labels=len(objective.labels),
-        attention_probs_dropout_prob=0.0,
-        ignore_mismatched_sizes=True,
-    )
-    model = with_adapter(model, recipe, "SEQ_CLS").to(device)
+    model = load_encoder(base, objective.labels, recipe).to(device)
 
     def loss_of(batch: list[tuple[Encoding, E]]) -> torch.Tensor:
         ids, mask, types = torch.from_numpy(padded_batch([encoding for encoding, _ in batch])).to(device)
@@ -60,6 +53,19 @@ def fit_encoder[E](mix: Mix[E], objective: Objective[E], base: Base, stage: Stag
         data={name: digest(examples) for name, (examples, _) in mix.items()},
     )
     fit(model, batches, loss_of, recipe, description, stage)
+
+
+def load_encoder(base: Base, labels: Sequence[str], recipe: Recipe) -> Any:
+    """Give a base a new head and a new adapter."""
+    torch.manual_seed(recipe.seed)
+    model = load_base(
+        AutoModelForSequenceClassification,
+        base.fetch(),
+        num_labels=len(labels),
+        attention_probs_dropout_prob=0.0,
+        ignore_mismatched_sizes=True,
+    )
+    return with_adapter(model, recipe, "SEQ_CLS")
 
 
 def repunctuated(text: str, rng: random.Random) -> str:
@@ -81,7 +87,7 @@ def deal[E](mix: Mix[E], count: int, rng: random.Random) -> list[list[E]]:
     return dealt
 
 
-def _batches[E](examples: list[tuple[Encoding, E]], rng: random.Random) -> list[list[tuple[Encoding, E]]]:
+def batched[E](examples: list[tuple[Encoding, E]], rng: random.Random) -> list[list[tuple[Encoding, E]]]:
     """Batch texts of one length, since padding is wasted work."""
     examples = sorted(examples, key=lambda each: (len(each[0]), rng.random()))
     batches = [examples[start : start + BATCH] for start in range(0, len(examples), BATCH)]

@@ -71,10 +71,11 @@ def fit[Batch](
 ) -> None:
     """Take an AdamW step on each batch, at a rate that falls linearly, and write the model's folder."""
     folder = stage.folder
+    if stage.start:
+        description.data["first stage"] = digest([(stage.start / DESCRIPTION).read_bytes()])
     if stage.interim and _is_done(description, folder):
         return
     if stage.start:
-        description.data["first stage"] = digest([(stage.start / DESCRIPTION).read_bytes()])
         set_peft_model_state_dict(model, load_file(stage.start / ADAPTER))
     if not has_bf16(model.device.type):
         without_bf16(model)

@@ -1,5 +1,6 @@
 """Everything that the bot says in a channel. The client's `allowed_mentions` keeps all of it from pinging."""
 
+import asyncio
 import logging
 import re
 from collections.abc import Iterator
@@ -18,7 +19,7 @@ from bot.discord.channels import Channel, permissions
 from bot.discord.errors import DISCORD_ERRORS, log_error, retry
 from bot.discord.formatting import DOWN, REACTIONS, UP, button_view, escaped, persona_posts, split
 from bot.discord.posting.live import LivePosts
-from bot.discord.posting.sender import Sender
+from bot.discord.posting.sender import PASSING_ERRORS, TIMEOUT, Sender
 from bot.display import ai_notice, emotion_label
 from bot.drafts import Draft
 from bot.nlg.client import RETRIABLE
@@ -51,6 +52,10 @@ class Speaker:
         """Post a draft that is still wanted, record the posts that show it, and tell whether there are any."""
         name, options = draft.persona, self._options
         is_current, still_wanted = (partial(each, conversation, draft) for each in (self._is_current, self._is_wanted))
+        if _is_only_reaction(draft) and await retry(options, is_current) and await _react(channel, draft):
+            await retry(options, lambda: conversation.posted(draft))
+            metrics.REPLIES.labels("reaction").inc()
+            return True
         if draft.is_crisis:
             self._tasks.spawn(self._alert(channel, conversation, draft))
         # A crisis reply is the bot's own, since a webhook can't reply to a message.
@@ -174,9 +179,28 @@ def _footer(name: str, draft: Draft) -> str:
     return f"-# {' · '.join(parts)}"
 
 
-async def _offer_reactions(channel: Channel, post_id: int, kind: str, setting: str) -> None:
+def _is_only_reaction(draft: Draft) -> bool:
+    """Tell whether a draft needs no post. One that must say that it is an AI's does."""
+    return draft.response is not None and draft.response.kind == "reaction" and not draft.disclose
+
+
+async def _react(channel: Channel, draft: Draft) -> bool:
+    """Put a draft's emoji on the message that it answers, and tell whether that worked. If not, it gets posted."""
+    if draft.to and draft.to.post_id and _can_react(channel):
+        with suppress(*PASSING_ERRORS, discord.HTTPException):
+            async with asyncio.timeout(TIMEOUT):
+                await channel.get_partial_message(draft.to.post_id).add_reaction(draft.text)
+            return True
+    return False
+
+
+def _can_react(channel: Channel) -> bool:
     held = permissions(channel)
-    if kind == "crisis" or not (held.add_reactions and held.read_message_history):
+    return held.add_reactions and held.read_message_history
+
+
+async def _offer_reactions(channel: Channel, post_id: int, kind: str, setting: str) -> None:
+    if kind == "crisis" or not _can_react(channel):
         return
     with suppress(discord.NotFound, discord.Forbidden):  # Deleted already, or the other person blocks the bot.
         for emoji in REACTIONS[setting]:

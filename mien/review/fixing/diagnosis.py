@@ -7,7 +7,7 @@ from db.chat.rows import HistoryEntry
 from db.review.ratings import RatedReply
 from mien.review.fixing.faults import Fault, Finding
 from nlg_server.emotion.classifier import Classifier
-from nlg_server.emotion.policy import CHEERFUL, FITTING, HURTING
+from nlg_server.emotion.tables import CHEERFUL, FITTING, HURTING
 from nlg_server.engines.interface import Engine
 from nlg_server.generators.tidy import repeats, words
 from nlg_server.ranking.filters import ConsistencyFilter
@@ -55,7 +55,8 @@ class Diagnoser:
 
     def _wrong_emotion(self, text: str, reply: RatedReply) -> Finding | None:
         felt = Emotion(reply.user_emotion)
-        if reply.emotion not in FITTING[felt] and Emotion.NEUTRAL not in (felt, reply.emotion):
+        # A cheerful user may be teasing or proposing an adventure, which can draw almost any answer.
+        if felt in HURTING and reply.emotion not in (*FITTING[felt], Emotion.NEUTRAL):
             return Finding(Fault.WRONG_EMOTION, f"The user seemed {felt}, and the reply aimed for {reply.emotion}.")
         beliefs = self._classifier([text])[0].beliefs
         for users, replies, sound in ((HURTING, CHEERFUL, "cheerful"), (CHEERFUL, HURTING, "unhappy")):

@@ -15,6 +15,7 @@ from personas.emotion import Emotion
 from tests.support.databases import on_both
 from tests.support.instant import InstantModels
 from tests.support.loopback.harness import harness
+from tests.support.predictions import feeling
 from tests.support.rasa import nlg_server
 from tests.support.review import add_reply, running_page
 
@@ -23,7 +24,7 @@ class RealPolicy(InstantModels):
     """Chooses its emotion as the real models do, and says which it chose."""
 
     def reply(self, request, abandoned):
-        chosen = choose_target({Emotion.SAD: 1}, Emotion.SAD, [], [], request.votes, random.Random(0))
+        chosen = choose_target(feeling(Emotion.SAD), [], [], request.votes, random.Random(0))
         return super().reply(request, abandoned).model_copy(update={"emotion": chosen, "text": f"I feel {chosen}."})
 
 
