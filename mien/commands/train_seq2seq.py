@@ -1,5 +1,6 @@
 """`mien train seq2seq` and `mien train papers`."""
 
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Literal
 
@@ -30,9 +31,11 @@ def seq2seq(
     corpus: Annotated[Literal["personachat", "cornell"], option("corpus", "The public data set.")] = "personachat",
     dialogues: Dialogues = None,
     loss: Annotated[
-        Literal["xent", "dmin", "dmax", "ac"], option("loss", "Cross-entropy, or an affective loss.")
+        Literal["xent", "contrastive", "dmin", "dmax", "ac"],
+        option("loss", "Cross-entropy, the same with a contrast between emotions, or an affective loss."),
     ] = "xent",
     start: Annotated[str | None, option("start", "A model to go on from: `seq2seq`, or a folder.")] = None,
+    sample: Annotated[int | None, option("sample", "Train on only this many of the dialogues.", min=1)] = None,
     glove: Glove = None,
     lexicon: LexiconFile = None,
     data: Data = None,
@@ -49,7 +52,7 @@ def seq2seq(
     from training.seq2seq.runs import Experiment
     from training.seq2seq.train import Files, train_seq2seq
 
-    recipe = Experiment(system or FULL_SYSTEM, corpus, loss, start).recipe(preset, epochs, seed)
+    recipe = replace(Experiment(system or FULL_SYSTEM, corpus, loss, start).recipe(preset, epochs, seed), sample=sample)
     trainer, files = _trainer(data, device), Files(model_folder(start) if start else None, glove, lexicon)
     if dialogues:
         sources = {str(path): own(read_records(path, Dialogue), trainer.labeller) for path in dialogues}

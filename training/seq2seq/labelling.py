@@ -15,10 +15,11 @@ from training.fitting.loop import digest
 
 
 class Label(NamedTuple):
-    """The likeliest of the 32 emotions, which is the paper's label, and whether the text is neutral even so."""
+    """The likeliest of the 32 emotions, which is the paper's label; whether the text is neutral even so; its score."""
 
     emotion: Emotion
     neutral: bool = False
+    confidence: float = 1
 
 
 class Labeller:
@@ -29,12 +30,12 @@ class Labeller:
 
     def __call__(self, texts: Sequence[str]) -> list[Label]:
         return [
-            Label(prediction.likeliest, prediction.reading.label is Emotion.NEUTRAL)
-            for prediction in (self.classifier(texts) if texts else [])
+            Label(each.likeliest, each.reading.label is Emotion.NEUTRAL, each.scores[each.likeliest])
+            for each in (self.classifier(texts) if texts else [])
         ]
 
     def cached(self, texts: Sequence[str]) -> list[Label]:
-        path = cache_folder() / f"labels-{self._source.digest()}-{digest(texts)[:16]}.json"
+        path = cache_folder() / f"scored-labels-{self._source.digest()}-{digest(texts)[:16]}.json"
         if not path.exists():
             partial = path.with_suffix(".partial")
             partial.write_bytes(msgspec.json.encode(self(texts)))

@@ -1,4 +1,4 @@
-"""The losses: Firdaus et al.'s equation 10 with label smoothing, and Asghar et al.'s affective ones."""
+"""The losses: Firdaus et al.'s equation 10 with label smoothing, a contrastive one, and Asghar et al.'s."""
 
 from collections.abc import Sequence
 from typing import Any
@@ -6,13 +6,16 @@ from typing import Any
 import numpy as np
 import torch
 from torch import Tensor
+from torch.nn.functional import softplus
 
 from nlg_server.seq2seq.inputs import EncodedPrompt, Sentence, padded
 from nlg_server.seq2seq.network import Network
 from nlg_server.seq2seq.words import END
+from personas.emotion import Emotion
 from training.affect.losses import AffectiveLoss, Affects
 
 Batch = Sequence[tuple[EncodedPrompt, Sentence]]
+CONTRAST_WEIGHT, CONTRAST_SCALE = 1.5, 2.0
 
 
 class _LogProbabilities(torch.autograd.Function):
@@ -44,7 +47,25 @@ def log_probabilities(network: Network, batch: Batch) -> tuple[Tensor, Tensor, T
 
 
 def cross_entropy(network: Network, smoothing: float, batch: Batch) -> Tensor:
-    target, mean, present = log_probabilities(network, batch)
+    return _smoothed(smoothing, *log_probabilities(network, batch))
+
+
+def contrastive(network: Network, smoothing: float, batch: Batch) -> Tensor:
+    """Cross-entropy, and a loss for each reply that is not far likelier under its emotion than under another's.
+
+    Cross-entropy alone leaves a stock sentence likely under every emotion, and beam search then finds it.
+    """
+    felt = [row for row, (prompt, _) in enumerate(batch) if prompt.emotion is not Emotion.NEUTRAL]
+    others = [batch[felt[at]][0].emotion for at in torch.randperm(len(felt)).tolist()]
+    rivals = {row: other for row, other in zip(felt, others, strict=True) if other is not batch[row][0].emotion}
+    swapped = [(batch[row][0]._replace(emotion=other), batch[row][1]) for row, other in rivals.items()]
+    target, mean, present = log_probabilities(network, [*batch, *swapped])
+    count, likely = len(batch), (target * present).sum(1) / present.sum(1)
+    contrast = softplus(CONTRAST_SCALE * (likely[count:] - likely[[*rivals]])).sum() / max(1, len(felt))
+    return _smoothed(smoothing, target[:count], mean[:count], present[:count]) + CONTRAST_WEIGHT * contrast
+
+
+def _smoothed(smoothing: float, target: Tensor, mean: Tensor, present: Tensor) -> Tensor:
     return -((1 - smoothing) * target + smoothing * mean)[present].mean()  # 10
 
 

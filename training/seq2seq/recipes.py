@@ -9,7 +9,7 @@ from training.errors import DataError
 
 @dataclass(frozen=True)
 class Hyperparameters:
-    """A batch takes whole conversations until it has that many replies."""
+    """A batch takes whole conversations until it has that many replies. `sample` is the most conversations to use."""
 
     shape: Shape
     words: int
@@ -19,6 +19,7 @@ class Hyperparameters:
     smoothing: float = 0.1
     loss: str = "xent"
     seed: int = 0
+    sample: int | None = None
 
 
 PRESETS = {

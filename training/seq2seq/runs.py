@@ -5,6 +5,7 @@ from functools import cached_property
 from pathlib import Path
 
 from nlg_server.weights.source import DESCRIPTION
+from training.affect.losses import LOSSES
 from training.data.corpora import Corpora
 from training.seq2seq import examples
 from training.seq2seq.examples import Conversation
@@ -31,7 +32,7 @@ class Experiment:
             recipe,
             learning_rate=recipe.learning_rate * (GOING_ON if self.start else 1),
             epochs=epochs or recipe.epochs,
-            smoothing=0 if self.corpus == "cornell" or self.loss != "xent" else recipe.smoothing,
+            smoothing=0 if self.corpus == "cornell" or self.loss in LOSSES else recipe.smoothing,
             loss=self.loss,
             seed=seed,
         )

@@ -25,6 +25,7 @@ from training.seq2seq.start import continued, embed_affect, fresh
 MAX_NORM = 5.0
 # How often a reply is shown with no emotion, if it is neutral and if it isn't. The server asks for `neutral` too.
 AS_NEUTRAL = {True: 0.25, False: 0.03}
+SURE = 0.35  # The contrastive loss would teach the classifier's guesses too, so a less likely label counts as neutral.
 
 
 @dataclass(frozen=True)
@@ -44,6 +45,9 @@ def train_seq2seq(
     if not conversations:
         raise DataError("The dialogues hold no reply to learn from. Give some turns the role `bot`.")
     model = _model(conversations, recipe, files)
+    if recipe.sample:  # The words still come from them all.
+        random.Random(recipe.seed).shuffle(conversations)
+        del conversations[recipe.sample :]
     network, description = model.network.to(device), model.description
     batches = list(_batches(conversations, model.vocabulary, recipe))
     description.settings |= {"steps": len(batches), "replies": sum(map(len, conversations))}
@@ -87,7 +91,8 @@ def _batches(
                 yield batch
                 batch = []
             for example, (prompt, reply) in conversation:
-                as_neutral = rng.random() < AS_NEUTRAL[example.label.neutral]
+                unsure = recipe.loss == "contrastive" and example.label.confidence < SURE
+                as_neutral = rng.random() < AS_NEUTRAL[example.label.neutral] or unsure
                 batch.append((prompt._replace(emotion=Emotion.NEUTRAL) if as_neutral else prompt, reply))
         yield batch
 
@@ -95,5 +100,7 @@ def _batches(
 def _loss(model: Model, recipe: Hyperparameters, files: Files) -> Callable[[losses.Batch], torch.Tensor]:
     if recipe.loss == "xent":
         return partial(losses.cross_entropy, model.network, recipe.smoothing)
+    if recipe.loss == "contrastive":
+        return partial(losses.contrastive, model.network, recipe.smoothing)
     table = torch.from_numpy(load_lexicon(files.lexicon).table(model.vocabulary.words))
     return partial(losses.affective, model.network, LOSSES[recipe.loss], table.to(model.network.bias.device))

@@ -4,9 +4,10 @@ import math
 
 import pytest
 import torch
-from torch.nn.functional import cross_entropy
+from torch.nn.functional import cross_entropy, softplus
 
 from nlg_server.seq2seq.inputs import EncodedPrompt
+from personas.emotion import Emotion
 from tests.support.seq2seq import WORDS, tiny_seq2seq
 from training.affect.losses import LOSSES
 from training.seq2seq import losses
@@ -26,6 +27,32 @@ def test_smoothed_cross_entropy_and_its_gradient_are_torchs(smoothing):
     theirs = cross_entropy(*map(torch.cat, zip(*alone(network), strict=True)), label_smoothing=smoothing)
     torch.testing.assert_close(ours, theirs)
     torch.testing.assert_close(*(torch.autograd.grad(each, [*network.parameters()]) for each in (ours, theirs)))
+
+
+def feeling(*emotions):
+    return [
+        (prompt._replace(emotion=Emotion(each)), reply) for (prompt, reply), each in zip(BATCH, emotions, strict=True)
+    ]
+
+
+def test_the_contrast_sets_each_reply_against_itself_under_anothers_emotion(monkeypatch):
+    monkeypatch.setattr(torch, "randperm", lambda count: torch.arange(count).flip(0))
+    network, own, swapped = tiny_seq2seq().network, feeling("sad", "proud"), feeling("proud", "sad")
+    gaps = [
+        losses.cross_entropy(network, 0, [a]) - losses.cross_entropy(network, 0, [b])
+        for a, b in zip(own, swapped, strict=True)
+    ]
+    contrast = losses.CONTRAST_WEIGHT * softplus(losses.CONTRAST_SCALE * torch.stack(gaps)).mean()
+    batch = [BATCH[1], *own]  # The first is neutral.
+    torch.testing.assert_close(
+        losses.contrastive(network, 0.1, batch), losses.cross_entropy(network, 0.1, batch) + contrast
+    )
+
+
+@pytest.mark.parametrize("emotions", [("neutral", "neutral"), ("neutral", "sad"), ("sad", "sad")])
+def test_with_no_two_emotions_to_contrast_the_loss_is_cross_entropy(emotions):
+    network, batch = tiny_seq2seq().network, feeling(*emotions)
+    torch.testing.assert_close(losses.contrastive(network, 0.1, batch), losses.cross_entropy(network, 0.1, batch))
 
 
 @pytest.mark.parametrize(("name", "weight", "sign"), [("dmin", 0.5, 1), ("dmax", 0.4, -1), ("ac", 0.5, -1)])

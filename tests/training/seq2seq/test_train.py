@@ -29,7 +29,8 @@ from training.fitting import loop
 from training.seq2seq import examples, losses, recipes
 from training.seq2seq.glove import read_glove
 from training.seq2seq.labelling import Label
-from training.seq2seq.runs import ASGHAR, FIRDAUS
+from training.seq2seq.runs import ASGHAR, FIRDAUS, Experiment
+from training.seq2seq.train import Files, train_seq2seq
 
 PAGE = Path(__file__).parents[3] / "docs" / "papers.md"
 SAYS = {
@@ -103,6 +104,27 @@ def test_going_on_from_a_model_keeps_its_weights_and_adds_the_new_words(mine, tm
     for rows in (slice(len(WORDS)), slice(-len(Emotion), None)):
         before, after = (each.network.embedding.weight[rows] for each in (earlier, later))
         torch.testing.assert_close(before, after, atol=0.02, rtol=0)
+
+
+def test_a_sample_limits_the_dialogues_but_not_the_words(mine, tmp_path):
+    train(mine, tmp_path / "out", "--epochs", 1, "--sample", 3, "--loss", "contrastive")
+    model = Model.load(tmp_path / "out")
+    assert (model.description.settings["replies"], model.description.settings["smoothing"]) == (3, 0.1)
+    train(mine, tmp_path / "out", "--epochs", 1, "--sample", 1)
+    assert {"kite", "gate", "alas", "behold"} <= {*Model.load(tmp_path / "out").vocabulary.words}
+
+
+@pytest.mark.parametrize(("loss", "unsure"), [("xent", Emotion.SAD), ("contrastive", Emotion.NEUTRAL)])
+def test_only_the_contrastive_loss_takes_an_unsure_label_for_neutral(tmp_path, monkeypatch, loss, unsure):
+    labels, seen, real = (
+        [Label(Emotion.SAD, confidence=0.1), Label(Emotion.PROUD, confidence=0.9)],
+        [],
+        losses.log_probabilities,
+    )
+    monkeypatch.setattr(losses, "log_probabilities", lambda network, batch: seen.extend(batch) or real(network, batch))
+    data = {"mine": [[examples.Example((), ("hi",), label=label) for label in labels]]}
+    train_seq2seq(data, Experiment("ed", loss=loss).recipe("cpu", 1, seed=0), Files(), tmp_path, "cpu")
+    assert [prompt.emotion for prompt, _ in seen] == [unsure, Emotion.PROUD]
 
 
 def test_glove_and_the_lexicon_fill_the_embeddings(mine, tmp_path):
