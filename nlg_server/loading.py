@@ -20,8 +20,9 @@ from nlg_server.memory.relevance import Relevance
 from nlg_server.needs import check_room, gpu_room, sources_for
 from nlg_server.pipeline import Pipeline
 from nlg_server.prompts.facts import Retriever
+from nlg_server.ranking.features import Features
 from nlg_server.ranking.filters import ConsistencyFilter
-from nlg_server.ranking.scoring import Scorer
+from nlg_server.ranking.ranker import Ranker
 from nlg_server.safety.content import ContentFilter
 from nlg_server.safety.guard import Guard
 from nlg_server.safety.triage import Triage
@@ -65,7 +66,7 @@ def load_pipeline(
         emotions,
         retriever,
         generator,
-        Scorer(emotions, retriever, settings),
+        Ranker(Features(retriever), emotions, model_folder(model) if isinstance(generator, LocalGenerator) else None),
         ConsistencyFilter(embedder, NliModel(engine), settings),
         ContentFilter(engine, Source.trained("filter", "classify"), settings),
         settings,

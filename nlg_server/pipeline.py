@@ -1,4 +1,4 @@
-"""From a request to a reply: guard, read the emotion, build the prompt, generate, score, filter."""
+"""From a request to a reply: guard, read the emotion, build the prompt, generate, rank, filter."""
 
 import random
 import threading
@@ -26,7 +26,7 @@ from nlg_server.prompts.names import plain_name
 from nlg_server.prompts.prompt import Prompt
 from nlg_server.prompts.style import style_of
 from nlg_server.ranking.filters import ConsistencyFilter
-from nlg_server.ranking.scoring import Scorer
+from nlg_server.ranking.ranker import Ranker
 from nlg_server.rewording.paraphraser import Paraphraser
 from nlg_server.rewording.response import reworded
 from nlg_server.rewording.upset import upset
@@ -80,7 +80,7 @@ class Pipeline:
     classifier: Classifier
     retriever: Retriever
     generator: Generator
-    scorer: Scorer
+    ranker: Ranker
     consistency: ConsistencyFilter
     content: ContentFilter
     settings: ReplySettings
@@ -206,37 +206,51 @@ class Pipeline:
         self, request: ReplyRequest, prompt: Prompt, heard: _Heard, rng: np.random.Generator, send: Send | None
     ) -> list[str]:
         """Give the reply and its alternatives, or nothing if no candidate is fit to send."""
-        count = self.settings.guided_candidates if prompt.intensity else self.settings.candidates
-        texts: list[str] = []
         wanted, avoid = 1 + request.alternatives, [*map(without_help_line, request.avoid)]
+        count = self._count(prompt) + request.alternatives
 
-        def draw(prompt: Prompt, attempt: int) -> list[Candidate]:
+        def draw(prompt: Prompt) -> list[Candidate]:
             with heard.clock("generate"):
-                return self.generator.candidates(prompt, attempt * count + request.alternatives, rng)
+                return self.generator.candidates(prompt, count, rng)
 
-        def choose(fresh: dict[str, Candidate]) -> list[str]:
+        def rank(fresh: dict[str, Candidate]) -> dict[str, float]:
             with heard.clock("rerank"):
-                return [*islice(self._passing(fresh, prompt, heard), wanted - len(texts))]
+                # Only the content filter can read another language.
+                return dict.fromkeys(fresh, 0.0) if heard.language else self.ranker(fresh, prompt)
+
+        def choose(scores: dict[str, float]) -> list[str]:
+            with heard.clock("rerank"):
+                return [*islice(self._passing(scores, prompt, heard), wanted)]
 
         streams = prompt.persona.length == "long" and prompt.decoder == "sample" and wanted == 1
         streams &= heard.finding.risk != "unsure"  # Its help line comes last, and a stream can be cut off.
         if send and streams and not heard.memory.needs_whole and isinstance(self.generator, CachingGenerator):
-            text = by_sentence(prompt, avoid, draw, choose, send)
+            text = by_sentence(prompt, avoid, draw, lambda fresh: choose(rank(fresh)), send)
             return [text] if text else []
-        for attempt in range(1, self.settings.rounds + 1):
+        scores: dict[str, float] = {}
+        for _ in range(self.settings.rounds):
             # This comes before twins are dropped, since a right answer and a wrong one may differ by a word.
-            true = [each for each in draw(prompt, attempt) if heard.memory.allows(each, prompt)]
-            texts += choose(fresh_texts(true, prompt, [*avoid, *texts]))
-            if len(texts) == wanted or heard.memory.grounds:  # More tries would only guess again.
+            true = [each for each in draw(prompt) if heard.memory.allows(each, prompt)]
+            scores |= rank(fresh_texts(true, prompt, [*avoid, *scores]))
+            texts = choose(scores)
+            if (len(texts) == wanted and scores[texts[0]] >= 0) or heard.memory.grounds:  # It would only guess again.
                 break
         return texts
 
-    def _passing(self, fresh: dict[str, Candidate], prompt: Prompt, heard: _Heard) -> Iterator[str]:
-        """Score all the texts, then filter them in that order and only as far as needed, since filters cost more."""
-        texts: Iterable[str] = fresh
-        if not heard.language:  # Only the content filter can read another language.
-            ordered = self.scorer.best_first(fresh, prompt) if len(fresh) > 1 else fresh
-            texts = self.consistency.passing(ordered, prompt)
+    def _count(self, prompt: Prompt) -> int:
+        """Count the candidates to draw. Short ones on this machine share each pass, so more of them cost little."""
+        if prompt.intensity:
+            return self.settings.guided_candidates
+        is_cheap = prompt.max_tokens <= self.settings.short_reply_tokens and isinstance(
+            self.generator, CachingGenerator
+        )
+        return self.settings.short_candidates if is_cheap else self.settings.candidates
+
+    def _passing(self, scores: dict[str, float], prompt: Prompt, heard: _Heard) -> Iterator[str]:
+        """Filter the texts from the best down, and only as far as needed, since filters cost more than ranking."""
+        texts: Iterable[str] = sorted(scores, key=lambda text: -scores[text])
+        if not heard.language:
+            texts = self.consistency.passing(texts, prompt)
         return self.content.passing(texts, heard.message, heard.finding.wary)
 
     @cached_property

@@ -54,6 +54,7 @@ class ReplySettings:
 
     # Generating.
     candidates: int = 4
+    short_candidates: int = 8  # For a short reply from a model on this machine.
     guided_candidates: int = 6  # An emotion that is asked for by name is worth a wider choice.
     rounds: int = 2
     temperature: float = 0.5
@@ -65,11 +66,9 @@ class ReplySettings:
     long_reply_tokens: int = 140
     laid_out_tokens: int = 200  # For a list, a verse or code.
 
-    # Scoring, which adds to a candidate's mean log-probability.
+    # What showing the emotion adds to the ranker's score.
     emotion_weight: float = 0.1  # The intensity adds to it. Without one, making sense matters more.
     naming_penalty: float = 0.3
-    fact_weight: float = 0.8
-    reciting_penalty: float = 1.3
 
     # Filtering. Dropping a harmless candidate costs little, so the content filter leans that way.
     harmful: float = 0.2

@@ -11,8 +11,8 @@ from personas.sentences import sentences
 
 Send = Callable[[str, Emotion], None]
 """Takes the next piece of a reply, and the reply's emotion. It is called from the thread that writes it."""
-Draw = Callable[[Prompt, int], list[Candidate]]
-"""Gives candidates for a prompt, more of them at each further attempt."""
+Draw = Callable[[Prompt], list[Candidate]]
+"""Gives new candidates for a prompt."""
 Choose = Callable[[dict[str, Candidate]], list[str]]
 """Gives the texts that pass the filters, best first, from candidates by their tidy texts."""
 
@@ -26,7 +26,7 @@ def by_sentence(prompt: Prompt, avoid: Sequence[str], draw: Draw, choose: Choose
     written = shown = ""  # The model goes on from its own tokens, and the reader gets them tidied.
     attempt = 1
     while attempt <= prompt.settings.rounds:
-        candidates = draw(replace(prompt, begun=written), attempt)
+        candidates = draw(replace(prompt, begun=written))
         texts = [tidy(each._replace(text=written + each.text), prompt) for each in candidates]
         longer = {
             text: each for text, each in zip(texts, candidates, strict=True) if text.startswith(shown) and text != shown

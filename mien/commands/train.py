@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 import typer
 
-from mien.commands import train_seq2seq
+from mien.commands import train_ranker, train_seq2seq
 from mien.commands.training_options import BASELINES, Data, Dialogues, Epochs, Out, Seed, corpora_in, labeller_on
 from mien.errors import UsageError
 from mien.options import Device, LexiconFile, option
@@ -21,6 +21,8 @@ BaseName = Annotated[str | None, option("base", "Another pretrained model: a nam
 app = typer.Typer(no_args_is_help=True, help="Train the models.")
 app.command()(train_seq2seq.seq2seq)
 app.command()(train_seq2seq.papers)
+app.command()(train_ranker.sample)
+app.command()(train_ranker.ranker)
 
 
 @app.command()

@@ -16,6 +16,7 @@ from nlg_server.weights.download import WEIGHTS, Download, downloaded, settings_
 
 SHIPPED = Path(__file__).parent
 DESCRIPTION = "mien.json"
+RANKER = "ranker.safetensors"
 ADAPTER, ADAPTER_CONFIG = "adapter_model.safetensors", "adapter_config.json"
 HUB_NAME = re.compile(r"\w[\w.-]*/\w[\w.-]*")
 
