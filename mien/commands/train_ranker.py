@@ -55,7 +55,7 @@ def ranker(
     from training.ranker.train import GENERAL, OWN, chosen_scores, fit_head, judged, save_head
 
     if judge:
-        judge_tries(out / TRIES, Judge(judge, load_settings().remote))
+        judge_tries(out / TRIES, Judge(judge, load_settings().remote(judge)))
     dialogues = read_folder("ranking", Sampled) + (read_records(out / TRIES, Sampled) if (out / TRIES).exists() else [])
     engine, generator = _opened(model, device)
     moments = [each for dialogue in dialogues for each in dialogue.moments(generator.count_tokens)]

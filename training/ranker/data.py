@@ -25,7 +25,7 @@ class Try(BaseModel):
 class SampledLine(Line):
     """A turn. The dialogue goes on from its own text, whatever was tried in its place."""
 
-    tries: list[Try] = []
+    tries: tuple[Try, ...] = ()
 
 
 class Moment(NamedTuple):

@@ -27,7 +27,7 @@ def sample_tries(dialogues: Sequence[Sampled], generator: LocalGenerator, states
         for prompt, turn in dialogue.moments(generator.count_tokens):
             candidates = [each for each in generator.candidates(prompt, TRIES, rng) if each.state is not None]
             fresh = fresh_texts(candidates, prompt, [])
-            turn.tries = [Try(text=text, likelihood=round(each.likelihood, 3)) for text, each in fresh.items()]
+            turn.tries = tuple(Try(text=text, likelihood=round(each.likelihood, 3)) for text, each in fresh.items())
             states.keep(prompt, [*fresh], [each.state for each in fresh.values()])
         return dialogue
 
