@@ -152,8 +152,7 @@ class Pipeline:
         if not memory.grounds:
             return fallback(request, heard.reading.label, wary)
         quoted = next(self.content.passing(filter(None, [memory.quotation()]), heard.message, wary), None)
-        said = [*(turn.text for turn in request.history), *request.avoid]
-        return FixedReply("fallback", quoted or memory.admission(said), Emotion.NEUTRAL)
+        return FixedReply("fallback", quoted or memory.admission(request.said()), Emotion.NEUTRAL)
 
     def _hear(self, request: ReplyRequest) -> _Heard:
         clock, turns = Stopwatch(), [request.history[index] for index in request.answered()]

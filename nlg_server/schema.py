@@ -158,6 +158,10 @@ class ReplyRequest(Strict):
         theirs = (turn.text for turn in turns if (turn.user, turn.name) == (last.user, last.name))
         return last.model_copy(update={"text": "\n".join(theirs)[-MAX_TEXT:]})
 
+    def said(self) -> list[str]:
+        """Give the texts that a stock line should not repeat, oldest first."""
+        return [*(turn.text for turn in self.history), *self.avoid]
+
     def is_scene(self) -> bool:
         """Tell whether this is role-play: the persona narrates, or recent turns have *actions*."""
         acted = sum(bool(ACTION.search(turn.text)) for turn in self.history[-SCENE_TURNS:])

@@ -23,5 +23,4 @@ LINES = {
 def fallback(request: ReplyRequest, user_emotion: Emotion, wary: bool) -> FixedReply:
     """Give the stock line that was said longest ago."""
     emotion = Emotion.CARING if wary or user_emotion in HURTING else Emotion.NEUTRAL
-    said = [*(turn.text for turn in request.history), *request.avoid]
-    return FixedReply("fallback", freshest(LINES[emotion], said), emotion)
+    return FixedReply("fallback", freshest(LINES[emotion], request.said()), emotion)
