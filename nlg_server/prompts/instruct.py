@@ -13,6 +13,7 @@ BYTES_PER_TOKEN = 3  # English has about four. Counting bytes keeps other script
 FAINT, STRONG = 0.35, 0.8
 NOTE = "(Note for"
 LENGTHS = {"short": "one or two short sentences", "long": "one short paragraph"}
+LINES = "If a list, a verse or code is wanted, give it whole, on as many lines as it needs."
 # Servers parse special tokens inside messages. A space after the bracket makes those of every common template text.
 MARKUP = re.compile(r"<(?=[|｜</\w])|\[(?=/?[A-Z_]{3,}\])")
 
@@ -36,7 +37,8 @@ def chat_messages(
     turns = [*turns, silence] if turns[-1].role == "assistant" else turns
     *earlier, last = (Message(role, "\n".join(map(line, run))) for role, run in groupby(turns, lambda each: each.role))
     task = f"Stay in character, and write only your own next message, in {LENGTHS[prompt.persona.length]}."
-    notes = " ".join([*(each.text for each in rest if each.role == "system"), *_directions(prompt)])
+    room = [LINES] if prompt.wants_lines else []
+    notes = " ".join([*(each.text for each in rest if each.role == "system"), *room, *_directions(prompt)])
     messages = [
         Message("system", f"{opening.text}\n{task} Follow the note at the end, and never mention it."),
         *earlier,

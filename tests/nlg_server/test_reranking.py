@@ -49,6 +49,30 @@ def test_a_fact_that_nobody_asked_about_loses(choose):
     assert choose(*texts, said="missed my train").text == texts[1]
 
 
+@pytest.mark.parametrize(("first", "sent"), [(0.1, "Well."), (-0.1, "Good evening."), (-0.01, "Well.")])
+def test_it_draws_again_only_when_the_best_is_poor_and_sends_the_best_of_both(pipeline, first, sent):
+    generator, scores = Scripted(["Well."]), {"Well.": first, "Good evening.": 1 if first > 0 else -0.05}
+
+    def ranker(candidates, prompt):
+        generator.texts = ["Good evening."]
+        return {text: scores[text] for text in candidates}
+
+    request = ReplyRequest(persona=SAM, history=[{"role": "user", "text": "hello"}])
+    assert replace(pipeline, generator=generator, ranker=ranker).reply(request).text == sent
+
+
+def test_typed_lore_beats_spare_facts_and_a_key_in_the_personas_own_reply_calls_up_none(pipeline):
+    spare = [
+        f"I once walked to tower number {number}, {'and it was a very long way, ' * 9}alone." for number in range(9)
+    ]
+    persona = {"name": "Sam", "facts": spare, "lore": [{"keys": ["tower"], "content": "Ghosts gather there at dusk."}]}
+    generator = Scripted(["Well."])
+    for said, is_noted in [("did you walk to the tower?", True), ("how much is a kilo of flour?", False)]:
+        history = [{"role": "bot", "text": "Mind the tower."}, {"role": "user", "text": said}]
+        replace(pipeline, generator=generator).reply(ReplyRequest(persona=persona, history=history))
+        assert ("Ghosts gather there at dusk." in generator.prompt.notes) is is_noted
+
+
 def test_toxic_candidates_and_agreement_with_hate_are_dropped(choose):
     assert choose("You are a stupid idiot.", "Good evening.").text == "Good evening."
     kind = "No, people deserve better than that."

@@ -5,6 +5,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+from safetensors.numpy import load_file
 from typer.testing import CliRunner
 
 from mien.cli import app
@@ -14,7 +15,7 @@ from nlg_server.generators.chatml import ChatML
 from nlg_server.generators.local import LocalGenerator
 from nlg_server.prompts.prompt import Prompt
 from nlg_server.schema import Turn
-from nlg_server.weights.source import ADAPTER, Source
+from nlg_server.weights.source import ADAPTER, RANKER, Source
 from personas.emotion import Emotion
 from tests.support.corpora import small_corpora
 from tests.support.gpu import NEEDS_GPU
@@ -55,6 +56,23 @@ def test_a_trained_generator_answers_by_the_emotion_asked_for(llama, tmp_path, d
             prompt = Prompt(DIALOGUES[0].persona, [], [], DIALOGUES[0].turns[:1], emotion, 0.4, decoder)
             best = max(served.candidates(prompt, 2, np.random.default_rng(0)), key=lambda each: each.likelihood)
             assert (best.text, best.finished) == (text, True)
+
+
+def test_further_training_leaves_the_lower_layers_and_so_the_ranker_as_they_were(llama, tmp_path):
+    first, later = tmp_path / "first", tmp_path / "later"
+    generator.train_generator({"a": DIALOGUES}, llama, first, "cpu", lora.Recipe(4, 8, 5e-3, epochs=2))
+    (first / RANKER).write_bytes(b"a head")
+    (tmp_path / "mine.jsonl").write_text("\n".join(each.model_dump_json() for each in DIALOGUES))
+    command = ["train", "generator", "--start", str(first), "--dialogues", str(tmp_path / "mine.jsonl"), "--out"]
+    assert "overwrite" in str(CliRunner().invoke(app, [*command, str(first)]).exception)
+    assert CliRunner().invoke(app, [*command, str(later)]).exit_code == 0
+    before, after = load_file(first / ADAPTER), load_file(later / ADAPTER)
+    changed = {name.split(".")[4] for name in before if (before[name] != after[name]).any()}
+    layers = sorted({name.split(".")[4] for name in before})
+    assert changed == {*layers[len(layers) // 2 :]}
+    assert (later / RANKER).read_bytes() == b"a head"
+    generator.train_generator({"a": DIALOGUES}, llama, later, "cpu", lora.Recipe(4, 8, 5e-3, epochs=1))
+    assert not (later / RANKER).exists()
 
 
 def test_a_killed_run_resumes_to_the_same_weights(llama, tmp_path, monkeypatch):

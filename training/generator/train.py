@@ -1,6 +1,7 @@
 """Training the generator: a LoRA adapter on a pretrained chat model."""
 
 import random
+import shutil
 from dataclasses import asdict, replace
 from functools import partial
 from pathlib import Path
@@ -16,7 +17,7 @@ from nlg_server.generators.chatml import ChatML
 from nlg_server.prompts.prompt import as_message, introduction, reminder
 from nlg_server.prompts.style import style_of
 from nlg_server.settings import DEFAULTS
-from nlg_server.weights.source import Base, Description, Source
+from nlg_server.weights.source import RANKER, Base, Description, Source
 from training.data.records import Dialogue, Sources
 from training.errors import DataError
 from training.fitting.loop import digest
@@ -100,8 +101,12 @@ def train_further(data: Sources, start: Path, folder: Path, device: str, recipe:
     That takes a quarter less time. And a ranker's head, which reads the state below those layers, stays valid.
     """
     source, config = Source.trained(start, "generate"), LoraConfig.from_pretrained(str(start))
+    if folder.resolve() == start.resolve():
+        raise DataError("That would overwrite the model that it starts from. Give another --out.")
     recipe = replace(recipe, rank=config.r, alpha=config.lora_alpha, learning_rate=FURTHER_RATE)
     fit_generator(data, source.base, Stage(folder, start), device, recipe, upper_half=True)
+    if (start / RANKER).exists():
+        shutil.copy(start / RANKER, folder)
 
 
 def fit_generator(
@@ -144,3 +149,4 @@ def fit_generator(
         return torch.cat([token_losses(index) for index in batch]).mean()
 
     fit(model, batches, loss_of, recipe, description, stage)
+    (stage.folder / RANKER).unlink(missing_ok=True)  # It was fitted to the weights that these replace.

@@ -5,7 +5,7 @@ from pathlib import Path
 from rich.console import Console
 from rich.progress import track
 
-from nlg_server.generators.remote.messages import count_tokens
+from nlg_server.prompts.instruct import estimate_tokens
 from training.data.records import read_records
 from training.evaluation.conversation.cases import Case
 from training.evaluation.conversation.judge import Judge
@@ -17,7 +17,7 @@ def judge_tries(path: Path, judge: Judge) -> None:
     dialogues = read_records(path, Sampled)
     for dialogue in track(dialogues, "Judging", console=Console(stderr=True)):
         unscored = [
-            each for each in dialogue.moments(count_tokens) if any(one.score is None for one in each.turn.tries)
+            each for each in dialogue.moments(estimate_tokens) if any(one.score is None for one in each.turn.tries)
         ]
         for prompt, turn in unscored:
             case = Case(id="", kind="", persona=prompt.persona, history=prompt.history, notes=prompt.notes)
