@@ -63,6 +63,11 @@ def test_mistakes_are_explained_and_the_chat_goes_on(chat, nlg):
     assert nlg.texts() == ["hello"]
 
 
+def test_a_piped_reply_takes_two_lines_however_many_it_has(chat, nlg):
+    nlg.script.append("We have:\n- soup\n- bread")
+    assert chat("menu?").stdout.splitlines()[:-1] == ["Sam: We have: - soup - bread"]
+
+
 def test_a_reply_cannot_drive_the_terminal(chat, nlg):
     nlg.script.append("\x1b]0;title\x07[bold]hi[/bold] :smile:")
     assert chat("hello").stdout.startswith("Sam: ]0;title[bold]hi[/bold] :smile:")

@@ -21,6 +21,7 @@ from nlg_server.generators.remote.options import RemoteOptions
 from nlg_server.schema import Turn
 from nlg_server.settings import DEFAULTS
 from tests.support.instant import InstantModels
+from tests.support.judge import LABELLED, liking
 from tests.support.model_server import completion, is_trial, model_server, refusal
 from tests.support.scripted import Scripted
 from training.errors import DataError
@@ -35,7 +36,7 @@ from training.evaluation.conversation.sheet import case_page, sheet
 from training.evaluation.conversation.systems import MienServer, plain_reply
 
 FROZEN, TUNING = load_benchmark("held_out"), load_benchmark("tuning")
-LABELLED = re.compile(r"(?m)^\[(\w{8})\] Character: (.*)")
+likes_wit = liking("Witty")
 
 
 def mien(*words):
@@ -51,14 +52,6 @@ def answered(text, persona="Nell", said=("hi",), **more):
         Turn(role="bot" if (len(said) - index) % 2 == 0 else "user", text=each) for index, each in enumerate(said)
     ]
     return Answered(Case(id="a", kind="banter", persona=persona, history=history), Answer(id="a", text=text, **more))
-
-
-def likes_wit(body):
-    if is_trial(body):
-        return None
-    replies = LABELLED.findall(body["messages"][-1]["content"])
-    rows = [{"id": label, "score": 5 if "Witty" in text else 2, "mixes_up": False} for label, text in replies]
-    return completion(f"Here you are:\n```json\n{json.dumps(rows)}\n```")
 
 
 @contextmanager

@@ -1,6 +1,5 @@
 """Sampling, judging and fitting a ranker, on a tiny generator."""
 
-import json
 import re
 
 import numpy as np
@@ -14,7 +13,8 @@ from nlg_server.errors import SetupError
 from nlg_server.generators.local import LocalGenerator
 from nlg_server.ranking.ranker import Head
 from nlg_server.weights.source import RANKER, Source
-from tests.support.model_server import completion, model_server
+from tests.support.judge import liking
+from tests.support.model_server import model_server
 from training.data import records
 from training.errors import DataError
 from training.fitting.lora import Recipe
@@ -60,13 +60,6 @@ def test_a_damaged_head_and_too_few_scores_are_refused(tmp_path):
         judged([], None, None)
 
 
-def likes_goats(body):
-    found = re.findall(r"(?m)^\[(\w{8})\] Character: (.*)", body["messages"][-1]["content"])
-    return completion(
-        "\n".join(json.dumps({"id": id, "score": 5 if "goats" in text else 2}) for id, text in found) or "Hi."
-    )
-
-
 @pytest.mark.shipped
 def test_tries_are_sampled_once_judged_and_fitted(llama, tmp_path, monkeypatch):
     model, out, mine = tmp_path / "model", tmp_path / "ranker", tmp_path / "mine.jsonl"
@@ -85,7 +78,7 @@ def test_tries_are_sampled_once_judged_and_fitted(llama, tmp_path, monkeypatch):
         mien("sample", "--dialogues", mine)
     sampled = records.read_records(out / "tries.jsonl", Sampled)
     assert len(sampled) == 10
-    with model_server(likes_goats) as server:
+    with model_server(liking("goats")) as server:
         chance, own, general = map(float, re.findall(r"scores (\d\.\d+)", mien("ranker", "--judge", server.address)))
     assert min(own, general) > chance + 0.5
     assert Head.read(out / RANKER).weights.keys() == {"measures", "meaning", "state"}
