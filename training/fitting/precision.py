@@ -54,7 +54,15 @@ class _Matrix:
         rotated = self._rotated(inputs.flatten(0, -2))
         steps = rotated.abs().amax(1, keepdim=True).clamp(min=1e-20) / LIMIT
         codes = rotated.div_(steps).add_(ZERO + 0.5).to(torch.uint8)
-        no_more = (None, 1.0, 0, torch.float32, "none", [], "")  # No bias, output scale or activation.
+        no_more: tuple[object, ...] = (
+            None,
+            1.0,
+            0,
+            torch.float32,
+            "none",
+            [],
+            "",
+        )  # No bias, output scale or activation.
         products = torch.ops.onednn.qlinear_pointwise(codes, 1.0, ZERO, *self._weight, *no_more)
         return products.mul_(steps).unflatten(0, inputs.shape[:-1])
 
