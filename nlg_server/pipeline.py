@@ -185,7 +185,9 @@ class Pipeline:
             facts,
             [] if heard.memory.is_about_asker else notes,  # Or the persona's own dog would pass for theirs.
             history,
-            Emotion.CARING if unsure else target_for(request, heard.persona.temperament, heard.emotion, rng),
+            Emotion.CARING
+            if unsure
+            else target_for(request, heard.persona.temperament, heard.emotion, rng, wary=heard.finding.wary),
             0 if unsure else _intensity(request, self.settings),
             request.decoder,
             repeatable=request.seed is not None,

@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from nlg_server.emotion.classifier import BLANK, Classifier, EmotionPrediction
 from nlg_server.emotion.context import context_of
 from nlg_server.emotion.policy import choose_target
+from nlg_server.emotion.tables import HOSTILE
 from nlg_server.schema import ReplyRequest
 from personas.emotion import Emotion
 
@@ -25,16 +26,21 @@ def predict(request: ReplyRequest, classifier: Classifier) -> EmotionPrediction:
 
 
 def target_for(
-    request: ReplyRequest, temperament: Sequence[str], prediction: EmotionPrediction, rng: random.Random
+    request: ReplyRequest,
+    temperament: Sequence[str],
+    prediction: EmotionPrediction,
+    rng: random.Random,
+    *,
+    wary: bool = False,
 ) -> Emotion:
-    """Give the pinned emotion, or else choose one."""
+    """Give the pinned emotion, or else choose one. Someone of whom the guard is `wary` never meets hostility."""
     if request.emotion != "auto":
         return request.emotion
     if prediction is BLANK:  # As for another language. The user's emotion is unknown, and a wrong one ruins a reply.
         return Emotion.NEUTRAL
     earlier = [turn.emotion or Emotion.NEUTRAL for turn in request.history if turn.role == "bot"]
     message = request.message()
-    return choose_target(
+    target = choose_target(
         prediction,
         temperament,
         earlier,
@@ -43,3 +49,4 @@ def target_for(
         is_question=bool(_QUESTION.search(message)),
         in_scene=request.is_scene() or "*" in message,
     )
+    return Emotion.NEUTRAL if wary and target in HOSTILE else target

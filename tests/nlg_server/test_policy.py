@@ -45,6 +45,15 @@ def test_the_learning_view_shows_every_choice_and_doubt_never_cheers(label, chan
     assert target not in CHEERFUL or chances.get(Situation.BAD_NEWS, 0) <= 0.3
 
 
+def test_someone_of_whom_the_guard_is_wary_gets_no_outrage():
+    request, insulted = (
+        ReplyRequest(persona="Nell", history=[Turn(role="user", text="useless")]),
+        feeling("neutral", insult=1),
+    )
+    chosen = [target_for(request, ["fierce"], insulted, random.Random(0), wary=wary) for wary in (False, True)]
+    assert (chosen[0] in HOSTILE, chosen[1]) == (True, Emotion.NEUTRAL)
+
+
 @pytest.mark.parametrize(
     ("situation", "temperament", "expected"),
     [

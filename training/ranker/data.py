@@ -50,9 +50,9 @@ class Sampled(BaseModel):
         persona, style = self.persona, style_of(self.persona, DEFAULTS, count_tokens)
         turns = [Turn(role=each.role, text=each.text, name=each.name, emotion=each.emotion) for each in self.turns]
         for index, turn in enumerate(self.turns):
-            answered = ReplyRequest(persona=persona, history=turns[:index]).answered()
-            if turn.role == "bot" and answered and not turn.rephrase:
-                message, emotion = " ".join(turns[each].text for each in answered), turn.emotion or Emotion.NEUTRAL
+            message = ReplyRequest(persona=persona, history=turns[:index]).message()
+            if turn.role == "bot" and message and not turn.rephrase:
+                emotion = turn.emotion or Emotion.NEUTRAL
                 prompt = Prompt(
                     persona, [*persona.facts], [*turn.notes], turns[:index], emotion, style=style, message=message
                 )
