@@ -107,24 +107,24 @@ def generator(
     from nlg_server.weights.source import Source, model_folder
     from training.data.records import Dialogue, read_records
     from training.generator.affect import Affect
-    from training.generator.data import character_mix, finishing_mix, mix
+    from training.generator.data import finishing_mix, mix
     from training.generator.train import RECIPE, train_further, train_generator
 
-    if start and (base or loss):
-        raise typer.BadParameter("--start keeps that model's base and loss. Leave --base and --affective-loss out.")
+    if start and (base or loss or not dialogues):
+        raise UsageError("--start needs --dialogues, and takes neither --base nor --affective-loss.")
     affect = Affect(loss, load_lexicon(lexicon)) if loss else None
     own = {str(path): read_records(path, Dialogue) for path in dialogues or ()}
     chosen = Source.trained(start, "generate").base if start else _base(base, "generate") or SMOLLM
     recipe = _adjusted(RECIPE, epochs, seed)
-    stages = [own]
+    sources, finishing = own, None
     if not own:
         corpora, labeller = corpora_in(data), labeller_on(device).classifier
-        stages = [each(corpora, labeller, seed) for each in ([character_mix] if start else [mix, finishing_mix])]
+        sources, finishing = mix(corpora, labeller, seed), finishing_mix(corpora, labeller, seed)
     device = choose_device(device, TRAINING_BYTES + 2 * chosen.parameters())
     if start:
-        train_further(stages[0], model_folder(start), out, device, recipe)
+        train_further(own, model_folder(start), out, device, recipe)
     else:
-        train_generator(stages[0], chosen, out, device, recipe, affect, *stages[1:])
+        train_generator(sources, chosen, out, device, recipe, affect, finishing)
     typer.echo(f"Done. Use it with --model {out.absolute()}")
 
 

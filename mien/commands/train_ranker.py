@@ -26,7 +26,7 @@ def sample(
     from training.ranker.states import States
 
     given = [each for path in dialogues or () for each in read_records(path, Dialogue)]
-    plain = [Sampled(**each.model_dump()) for each in given or read_folder("ranking", Dialogue)]
+    plain = [Sampled(**each.model_dump()) for each in given or read_folder("characters", Dialogue)]
     _, generator = _opened(model, device)
     sample_tries(plain, generator, States(generator, out / STATES), out / TRIES, seed)
     typer.echo(f"Done. Give each try in {out / TRIES} a score, or use --judge. Then run `mien train ranker`.")

@@ -112,6 +112,6 @@ def read_folder[Record: BaseModel](folder: str, record: type[Record]) -> list[Re
     return [each for path in sorted((WRITTEN / folder).glob("*.jsonl")) for each in read_records(path, record)]
 
 
-def written_dialogues(folder: Literal["dialogues", "everyday", "characters"] = "dialogues") -> Sources:
+def written_dialogues(folder: Literal["dialogues", "everyday"] = "dialogues") -> Sources:
     """Read a folder of model-written dialogues, by file."""
     return {path.stem: read_records(path, Dialogue) for path in sorted((WRITTEN / folder).glob("*.jsonl"))}

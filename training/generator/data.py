@@ -17,7 +17,6 @@ from training.data.records import Dialogue, Empathetic, Line, PersonaChat, Sourc
 
 EMPATHETIC, PERSONACHAT, FINISHING_PERSONACHAT = 90, 15, 30
 REHEARSED = {"rewording": 26, "scenes": 20}  # Skills that the everyday dialogues don't use.
-LATE_REHEARSAL = 8
 RECITES = 0.5
 # A listener who talks about their own life would contradict the persona that we attach.
 _ABOUT_SELF = re.compile(r"(?i)\b(my|me|mine|we|i (have|had|was|used|did|love|hate|like)|i'?ve|lol)\b")
@@ -46,18 +45,6 @@ def finishing_mix(corpora: Corpora, classifier: Classifier, seed: int) -> Source
         **{f"everyday {name}": dialogues for name, dialogues in written_dialogues("everyday").items()},
         **{f"written {name}": _some(written[name], count, rng) for name, count in REHEARSED.items()},
         "personachat": _personachat(corpora, classifier, FINISHING_PERSONACHAT, personas, rng),
-    }
-
-
-def character_mix(corpora: Corpora, classifier: Classifier, seed: int) -> Sources:
-    """Give the third stage's dialogues: banter, voices, cards and memory, and a little of what came before."""
-    rng = random.Random(seed)
-    written = written_dialogues()
-    personas = [each.persona for each in written["general"]]
-    return {
-        **{f"characters {name}": dialogues for name, dialogues in written_dialogues("characters").items()},
-        "written rewording": _some(written["rewording"], LATE_REHEARSAL, rng),
-        "personachat": _personachat(corpora, classifier, LATE_REHEARSAL, personas, rng),
     }
 
 
