@@ -210,9 +210,10 @@ class Pipeline:
         wanted, avoid = 1 + request.alternatives, [*map(without_help_line, request.avoid)]
         count = self._count(prompt) + request.alternatives
 
-        def draw(prompt: Prompt) -> list[Candidate]:
+        def draw(prompt: Prompt, attempt: int = 1) -> list[Candidate]:
             with heard.clock("generate"):
-                return self.generator.candidates(prompt, count, rng)
+                # A search would only find the same again, unless it were wider.
+                return self.generator.candidates(prompt, count * (1 if prompt.decoder == "sample" else attempt), rng)
 
         def rank(fresh: dict[str, Candidate]) -> dict[str, float]:
             with heard.clock("rerank"):
@@ -229,9 +230,9 @@ class Pipeline:
             text = by_sentence(prompt, avoid, draw, lambda fresh: choose(rank(fresh)), send)
             return [text] if text else []
         scores: dict[str, float] = {}
-        for _ in range(self.settings.rounds):
+        for attempt in range(1, self.settings.rounds + 1):
             # This comes before twins are dropped, since a right answer and a wrong one may differ by a word.
-            true = [each for each in draw(prompt) if heard.memory.allows(each, prompt)]
+            true = [each for each in draw(prompt, attempt) if heard.memory.allows(each, prompt)]
             scores |= rank(fresh_texts(true, prompt, [*avoid, *scores]))
             texts = choose(scores)
             if (len(texts) == wanted and scores[texts[0]] >= 0) or heard.memory.grounds:  # It would only guess again.

@@ -57,7 +57,7 @@ class ReplySettings:
     short_candidates: int = 8  # For a short reply from a model on this machine.
     guided_candidates: int = 6  # An emotion that is asked for by name is worth a wider choice.
     rounds: int = 2
-    temperature: float = 0.5
+    temperature: float = 0.7
     copy_penalty: float = 0.6  # In nats, for each further word that matches the card or an earlier reply.
     blurt_penalty: float = 1.2  # For a word that only a fact brings up.
     rewording_temperature: float = 0.8  # Lower, most candidates copy their source.
@@ -66,9 +66,10 @@ class ReplySettings:
     long_reply_tokens: int = 140
     laid_out_tokens: int = 200  # For a list, a verse or code.
 
-    # What showing the emotion adds to the ranker's score.
+    # What is added to the ranker's score, for showing the emotion and for giving the fact that was asked about.
     emotion_weight: float = 0.1  # The intensity adds to it. Without one, making sense matters more.
     naming_penalty: float = 0.3
+    fact_weight: float = 0.8  # Its training has too few such questions to learn this.
 
     # Filtering. Dropping a harmless candidate costs little, so the content filter leans that way.
     harmful: float = 0.2

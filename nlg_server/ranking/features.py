@@ -12,6 +12,7 @@ from nlg_server.prompts.facts import Retriever, asks_persona
 from nlg_server.prompts.prompt import Prompt
 
 EARLIER_REPLIES = 8
+ASKED_FACT = 5  # The column of `measures` that has the closeness to the fact that was asked about.
 
 Blocks = dict[str, np.ndarray]
 """Matrices with a row for each candidate, by name."""

@@ -14,7 +14,7 @@ from nlg_server.errors import SetupError
 from nlg_server.generators.interface import Candidate
 from nlg_server.generators.tidy import words
 from nlg_server.prompts.prompt import Prompt
-from nlg_server.ranking.features import Blocks, Features
+from nlg_server.ranking.features import ASKED_FACT, Blocks, Features
 from nlg_server.weights.source import RANKER, SHIPPED
 from personas.emotion import Emotion
 
@@ -52,6 +52,7 @@ class Ranker:
             return {}
         blocks = self._features(candidates, prompt)
         scores = (self._own if "state" in blocks else self._general)(blocks) + self._feeling([*candidates], prompt)
+        scores += prompt.settings.fact_weight * blocks["measures"][:, ASKED_FACT]
         return dict(zip(candidates, scores.tolist(), strict=True))
 
     def _feeling(self, texts: Sequence[str], prompt: Prompt) -> np.ndarray:

@@ -16,8 +16,8 @@ from training.ranker.data import Moment
 from training.ranker.states import States
 
 # The spread that each block's columns are scaled to. The narrower, the more its weights shrink.
-OWN = {"measures": 0.08, "meaning": 0.005, "state": 0.01}
-GENERAL = {"measures": 0.08, "meaning": 0.02}
+OWN = {"measures": 0.05, "meaning": 0.005, "state": 0.008}
+GENERAL = {"measures": 0.05, "meaning": 0.008}
 LEVEL = 0.3  # How much a moment's mean counts. Only differences choose, but the level tells when to draw again.
 REDRAWN = 0.1  # The share of moments whose best try falls below zero.
 FOLDS = 5
