@@ -65,4 +65,4 @@ class Ranker:
             - settings.naming_penalty * (prompt.emotion in words(text))
             for text, prediction in zip(texts, self._classifier(texts), strict=True)
         ]
-        return rewards - np.mean(rewards)
+        return np.subtract(rewards, np.mean(rewards))

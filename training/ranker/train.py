@@ -63,7 +63,7 @@ def chosen_scores(moments: Sequence[Judged], spreads: dict[str, float]) -> np.nd
     chosen = []
     for fold in np.array_split(np.arange(len(moments)), FOLDS):
         head = fit_head([*moments[: fold[0]], *moments[fold[-1] + 1 :]], spreads)
-        chosen += [moments[index].scores[head(moments[index].blocks).argmax()] for index in fold]
+        chosen += [moments[index].scores[head(moments[index].blocks).argmax()] for index in fold.tolist()]
     return np.array(chosen)
 
 

@@ -70,7 +70,7 @@ def train(dialogues, out, *options):
 
 @pytest.mark.parametrize("system", ["attn+paa+ed", "attn+paa+ee"])
 def test_own_dialogues_teach_it_to_follow_persona_and_emotion(mine, tmp_path, system):
-    train(mine, tmp_path / "out", "--epochs", 150, "--system", system)
+    train(mine, tmp_path / "out", "--epochs", 250, "--system", system)
     generator = Seq2SeqGenerator(tmp_path / "out")
     for (fact, emotion), text in SAYS.items():
         history = [Turn(role="user", text="news?")]
