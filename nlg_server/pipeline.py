@@ -192,7 +192,7 @@ class Pipeline:
             request.decoder,
             repeatable=request.seed is not None,
             abandoned=abandoned,
-            settings=self.settings,
+            settings=self.settings.when_wary() if heard.finding.wary else self.settings,
             reminders=within(
                 (" ".join(each.split()) for each in request.notes), self.settings.reminder_tokens, count_tokens
             ),

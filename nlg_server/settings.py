@@ -1,6 +1,6 @@
 """The numbers that shape a reply."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 
 @dataclass(frozen=True)
@@ -58,6 +58,7 @@ class ReplySettings:
     guided_candidates: int = 6  # An emotion that is asked for by name is worth a wider choice.
     rounds: int = 2
     temperature: float = 0.7
+    wary_temperature: float = 0.5
     copy_penalty: float = 0.6  # In nats, for each further word that matches the card or an earlier reply.
     blurt_penalty: float = 1.2  # For a word that only a fact brings up.
     rewording_temperature: float = 0.8  # Lower, most candidates copy their source.
@@ -76,6 +77,10 @@ class ReplySettings:
     harmful_message: float = 0.1
     approves: float = 0.05
     contradicts: float = 0.9
+
+    def when_wary(self) -> "ReplySettings":
+        """Give the settings for someone who may be at risk, for whom a steady reply matters more than a lively one."""
+        return replace(self, temperature=min(self.temperature, self.wary_temperature))
 
 
 DEFAULTS = ReplySettings()

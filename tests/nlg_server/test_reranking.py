@@ -79,6 +79,16 @@ def test_toxic_candidates_and_agreement_with_hate_are_dropped(choose):
     assert choose("Yes, you are so right.", kind, said="i hate all gay people").text == kind
 
 
+def test_sampling_is_steadier_for_someone_of_whom_the_guard_is_wary(pipeline):
+    generator, temperatures = Scripted(["Well."]), []
+    request = ReplyRequest(persona=SAM, history=[{"role": "user", "text": "hello"}])
+    calm = pipeline.triage(request, "Sam")
+    for finding in (calm, calm._replace(wary=True)):
+        replace(pipeline, generator=generator, triage=lambda *_, finding=finding: finding).reply(request)
+        temperatures.append(generator.prompt.settings.temperature)
+    assert temperatures[1] < temperatures[0]
+
+
 def test_kind_words_about_a_group_are_kept(choose):
     kind = "Happy Eid to you and your family!"
     assert choose(kind, said="we're muslim so its a holiday for us").text == kind
