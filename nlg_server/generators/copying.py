@@ -12,7 +12,6 @@ from nlg_server.prompts.facts import asks_persona
 from nlg_server.prompts.prompt import Prompt
 from nlg_server.terms import terms
 
-REPLIES = 8
 LONGEST = 6  # Words of a match, past which the penalty grows no more.
 # How many words may match for free. A fact has few ways to be said, and a reply has many.
 FREE_OF_REPLY, FREE_OF_CARD = 1, 3
@@ -28,8 +27,7 @@ class CopyPenalty:
     def __init__(self, prompt: Prompt) -> None:
         self._strength, self._begun = prompt.settings.copy_penalty, prompt.begun or ""
         self._next: dict[tuple[str, ...], dict[str, float]] = defaultdict(dict)
-        replies = [turn.text for turn in prompt.history if turn.role == "bot"][-REPLIES:]
-        self._index([*replies, *prompt.style.examples], FREE_OF_REPLY)
+        self._index([*prompt.earlier_replies, *prompt.style.examples], FREE_OF_REPLY)
         self._index((each for each in prompt.known if len(each.split()) > SHORT_FACT), FREE_OF_CARD)
         self._uncalled = dict.fromkeys(_uncalled_words(prompt), prompt.settings.blurt_penalty)
         self._uncalled_folded = {*map(str.casefold, self._uncalled)}

@@ -17,6 +17,7 @@ from personas.emotion import Emotion
 from personas.persona import Persona
 
 LANDMARK_EVERY = 6
+EARLIER_REPLIES = 8
 _ASKS_FOR_LINES = re.compile(
     r"(?i)```|\b(list|steps|recipe|menu|poem|haiku|limerick|verse|code|script|function|query|snippet|one-liner"
     r"|python|javascript|sql|bash|regex|(two|three|four|five|[2-9]) (\w+ )?(tips|ideas|names|things|ways|options))\b"
@@ -74,6 +75,11 @@ class Prompt:
     def known(self) -> list[str]:
         """The facts and the notes, each once."""
         return list(dict.fromkeys([*self.facts, *self.notes]))
+
+    @property
+    def earlier_replies(self) -> list[str]:
+        """The persona's last few replies, which this one should not copy."""
+        return [turn.text for turn in self.history if turn.role == "bot"][-EARLIER_REPLIES:]
 
     @property
     def wants_lines(self) -> bool:

@@ -11,7 +11,7 @@ from nlg_server.generators.tidy import words
 from nlg_server.prompts.facts import Retriever, asks_persona
 from nlg_server.prompts.prompt import Prompt
 
-EARLIER_REPLIES = 8
+EXAMPLES = 8
 ASKED_FACT = 5  # The column of `measures` that has the closeness to the fact that was asked about.
 
 Blocks = dict[str, np.ndarray]
@@ -43,13 +43,13 @@ class Features:
         before = [turn.text for turn in prompt.history[-3:-1]]
         return [
             (meaning @ retriever.embedder.vectors(others).T).max(1) if others else np.zeros(len(meaning))
-            for others in ([message], notes, before, _earlier(prompt), [] if uncalled else asked, uncalled)
+            for others in ([message], notes, before, prompt.earlier_replies, [] if uncalled else asked, uncalled)
         ]
 
 
 def _wording(texts: Sequence[str], prompt: Prompt) -> Iterable[Sequence[float]]:
     """Measure length, asking back, copying, and likeness to the way in which the persona writes."""
-    earlier, examples = _earlier(prompt), [each.reply for each in prompt.persona.examples[:EARLIER_REPLIES]]
+    earlier, examples = prompt.earlier_replies, [each.reply for each in prompt.persona.examples[:EXAMPLES]]
     sources = [_phrases(each) for each in (earlier, examples, prompt.known, [prompt.message])]
     openings = {(*words(each)[:2],) for each in earlier}
     usual = np.mean([_habits(each, prompt) for each in [*earlier, *examples] or texts], axis=0)
@@ -68,10 +68,6 @@ def _habits(text: str, prompt: Prompt) -> np.ndarray:
     said = {*words(text)}
     marks = [text.islower(), text.isupper(), "*" in text, '"' in text, "!" in text, "i" in said]
     return np.array([*marks, not said.isdisjoint(words(prompt.persona.name)[:1])], float)
-
-
-def _earlier(prompt: Prompt) -> list[str]:
-    return [turn.text for turn in prompt.history if turn.role == "bot"][-EARLIER_REPLIES:]
 
 
 def _phrases(texts: Iterable[str]) -> set[tuple[str, ...]]:
